@@ -1,0 +1,194 @@
+package v1alpha1
+
+import (
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Automation is what the user wants done.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:categories=rote
+type Automation struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec AutomationSpec `json:"spec"`
+	// +kubebuilder:default={observedGeneration: -1}
+	// +optional
+	Status AutomationStatus `json:"status,omitzero"`
+}
+
+// AutomationSpec gives a prompt with its start page, or a Script.
+//
+// +kubebuilder:validation:XValidation:rule="has(self.scriptRef) || (has(self.url) && has(self.prompt))",message="give url and prompt, or scriptRef"
+type AutomationSpec struct {
+	// URL is the page that an exploration starts on. Its site is allowed.
+	// +kubebuilder:validation:MaxLength=4096
+	// +optional
+	URL string `json:"url,omitempty"`
+	// Prompt says what to do. It refers to inputs as templates.
+	// +kubebuilder:validation:MaxLength=16384
+	// +optional
+	Prompt string `json:"prompt,omitempty"`
+	// ScriptRef names a Script to replay instead of exploring.
+	// +optional
+	ScriptRef *ScriptRef `json:"scriptRef,omitempty"`
+	// Inputs are the values that the prompt and the Script use.
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=500
+	// +optional
+	Inputs []AutomationInput `json:"inputs,omitempty"`
+	// Policy limits what a Run may do.
+	// +optional
+	Policy Policy `json:"policy,omitzero"`
+	// Model is the model that explores. Without it, the Secret rote-model gives one.
+	// +optional
+	Model *Model `json:"model,omitempty"`
+	// Budget limits what one Run may spend on the model.
+	// +optional
+	Budget Budget `json:"budget,omitzero"`
+	// Timeout limits one Run. The default is 15m.
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:Pattern=`^([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4}$`
+	// +optional
+	Timeout *metav1.Duration `json:"timeout,omitempty"`
+	// Trigger starts one Run for each new value.
+	// +kubebuilder:validation:MaxLength=253
+	// +optional
+	Trigger string `json:"trigger,omitempty"`
+	// Suspend keeps the controller from starting Runs. It never blocks a Run that someone creates.
+	// +optional
+	Suspend bool `json:"suspend,omitempty"`
+	// Runner says where, and with what resources, the runner pods run.
+	// +optional
+	Runner Runner `json:"runner,omitzero"`
+}
+
+// ScriptRef names a Script in the same namespace.
+type ScriptRef struct {
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=253
+	Name string `json:"name"`
+	// Digest is the SHA-256 of the Script's canonical spec. In a spec it pins the Script's content.
+	// +kubebuilder:validation:Pattern=`^sha256:[0-9a-f]{64}$`
+	// +optional
+	Digest string `json:"digest,omitempty"`
+}
+
+// Approval says what happens at a step whose risk is approval.
+//
+// +kubebuilder:validation:Enum=Ask;Allow;Deny
+type Approval string
+
+// The approval policies.
+const (
+	ApprovalAsk   Approval = "Ask"
+	ApprovalAllow Approval = "Allow"
+	ApprovalDeny  Approval = "Deny"
+)
+
+// Policy limits what a Run may do. A Run cannot loosen it.
+type Policy struct {
+	// Approval says what happens at a step that sends, buys, publishes or deletes. The default is Ask.
+	// +optional
+	Approval Approval `json:"approval,omitempty"`
+	// AllowedOrigins are the origins that a tab may show, beside the sites of url and of
+	// the literal gotos in the user's own Script. https://*.example.com covers subdomains.
+	// +kubebuilder:validation:MaxItems=100
+	// +kubebuilder:validation:items:MaxLength=300
+	// +optional
+	AllowedOrigins []string `json:"allowedOrigins,omitempty"`
+}
+
+// Model names a language model.
+type Model struct {
+	// Provider is anthropic, or openai for any server that speaks Chat Completions.
+	// +kubebuilder:validation:Enum=anthropic;openai
+	Provider string `json:"provider"`
+	// Name is the provider's name for the model.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=253
+	Name string `json:"name"`
+	// BaseURL replaces the provider's own address.
+	// +kubebuilder:validation:MaxLength=2048
+	// +optional
+	BaseURL string `json:"baseURL,omitempty"`
+	// APIKeySecretRef holds the key. The Secret's origins must cover the model's address.
+	// +optional
+	APIKeySecretRef *KeyRef `json:"apiKeySecretRef,omitempty"`
+}
+
+// Budget limits what one Run may spend on the model.
+type Budget struct {
+	// ModelCalls defaults to 50.
+	// +kubebuilder:validation:Minimum=0
+	// +optional
+	ModelCalls *int64 `json:"modelCalls,omitempty"`
+	// Tokens counts input and output together, and defaults to 500000.
+	// +kubebuilder:validation:Minimum=0
+	// +optional
+	Tokens *int64 `json:"tokens,omitempty"`
+}
+
+// Runner is the part of a runner pod that a user may set.
+type Runner struct {
+	// +optional
+	Resources Resources `json:"resources,omitzero"`
+	// +optional
+	NodeSelector map[string]string `json:"nodeSelector,omitempty"`
+	// +kubebuilder:validation:MaxItems=32
+	// +optional
+	Tolerations []Toleration `json:"tolerations,omitempty"`
+	// +optional
+	RuntimeClassName string `json:"runtimeClassName,omitempty"`
+}
+
+// Resources are a container's requests and limits.
+type Resources struct {
+	// +optional
+	Requests map[string]resource.Quantity `json:"requests,omitempty"`
+	// +optional
+	Limits map[string]resource.Quantity `json:"limits,omitempty"`
+}
+
+// Toleration is a pod's toleration.
+type Toleration struct {
+	// +optional
+	Key string `json:"key,omitempty"`
+	// +kubebuilder:validation:Enum=Equal;Exists
+	// +optional
+	Operator string `json:"operator,omitempty"`
+	// +optional
+	Value string `json:"value,omitempty"`
+	// +kubebuilder:validation:Enum=NoSchedule;PreferNoSchedule;NoExecute
+	// +optional
+	Effect string `json:"effect,omitempty"`
+	// +optional
+	TolerationSeconds *int64 `json:"tolerationSeconds,omitempty"`
+}
+
+// AutomationStatus is what Rote has learned and done for an Automation.
+type AutomationStatus struct {
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+	// +listType=map
+	// +listMapKey=type
+	// +optional
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+	// ActiveScript is the Script that Runs replay.
+	// +optional
+	ActiveScript *ScriptRef `json:"activeScript,omitempty"`
+}
+
+// AutomationList is a list of Automations.
+//
+// +kubebuilder:object:root=true
+type AutomationList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []Automation `json:"items"`
+}

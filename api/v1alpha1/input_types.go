@@ -1,0 +1,54 @@
+package v1alpha1
+
+// Input is a named value that templates refer to. One with no value comes from each Run.
+//
+// +kubebuilder:validation:XValidation:rule="(has(self.value)?1:0)+(has(self.valueFrom)?1:0) <= 1",message="give only one of value, json and valueFrom"
+type Input struct {
+	// Name is how templates refer to the input.
+	// +kubebuilder:validation:Pattern=`^[A-Za-z_][A-Za-z0-9_]*$`
+	// +kubebuilder:validation:MaxLength=63
+	Name string `json:"name"`
+	// Value is a string. Quote it in YAML, or 01234 becomes a number.
+	// +kubebuilder:validation:MaxLength=65536
+	// +optional
+	Value *string `json:"value,omitempty"`
+	// JSON is a value of any other type.
+	// +optional
+	JSON *JSON `json:"json,omitempty"`
+	// ValueFrom reads the value from an object in the same namespace.
+	// +optional
+	ValueFrom *ValueSource `json:"valueFrom,omitempty"`
+}
+
+// AutomationInput is an input as an Automation declares it.
+type AutomationInput struct {
+	Input `json:",inline"`
+	// Secret says that each Run fills this input from a Secret.
+	// +optional
+	Secret bool `json:"secret,omitempty"`
+	// Schema is a JSON Schema that the value must satisfy.
+	// +optional
+	Schema *JSON `json:"schema,omitempty"`
+}
+
+// ValueSource says where an input's value is kept.
+//
+// +kubebuilder:validation:XValidation:rule="(has(self.secretKeyRef)?1:0)+(has(self.configMapKeyRef)?1:0) == 1",message="give exactly one of secretKeyRef and configMapKeyRef"
+type ValueSource struct {
+	// SecretKeyRef reads a Secret, which must list its origins in the annotation rote.dev/origins.
+	// +optional
+	SecretKeyRef *KeyRef `json:"secretKeyRef,omitempty"`
+	// ConfigMapKeyRef reads a ConfigMap.
+	// +optional
+	ConfigMapKeyRef *KeyRef `json:"configMapKeyRef,omitempty"`
+}
+
+// KeyRef names one key of a Secret or ConfigMap in the same namespace.
+type KeyRef struct {
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=253
+	Name string `json:"name"`
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=253
+	Key string `json:"key"`
+}

@@ -1,0 +1,29 @@
+package v1alpha1
+
+// Reason says why a Run failed or waits.
+type Reason string
+
+// Reasons that the runner gives.
+const (
+	ReasonTargetNotFound    Reason = "TargetNotFound"
+	ReasonTargetAmbiguous   Reason = "TargetAmbiguous"
+	ReasonValueRejected     Reason = "ValueRejected"
+	ReasonAssertionFailed   Reason = "AssertionFailed"
+	ReasonUnexpectedDialog  Reason = "UnexpectedDialog"
+	ReasonDownloadFailed    Reason = "DownloadFailed"
+	ReasonSiteUnavailable   Reason = "SiteUnavailable"
+	ReasonOriginNotAllowed  Reason = "OriginNotAllowed"
+	ReasonApprovalRequired  Reason = "ApprovalRequired"
+	ReasonApprovalDenied    Reason = "ApprovalDenied"
+	ReasonBudgetExceeded    Reason = "BudgetExceeded"
+	ReasonModelUnavailable  Reason = "ModelUnavailable"
+	ReasonExplorationFailed Reason = "ExplorationFailed"
+	ReasonDeadlineExceeded  Reason = "DeadlineExceeded"
+	ReasonExpressionFailed  Reason = "ExpressionFailed"
+	ReasonInvalidScript     Reason = "InvalidScript"
+	ReasonBrowserFailed     Reason = "BrowserFailed"
+	ReasonPageUnresponsive  Reason = "PageUnresponsive"
+	ReasonLimitExceeded     Reason = "LimitExceeded"
+	ReasonCancelled         Reason = "Cancelled"
+	ReasonRunnerLost        Reason = "RunnerLost"
+)

@@ -1,0 +1,72 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// Script is how an Automation is done: steps that replay with no model.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:categories=rote
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Steps",type=integer,JSONPath=`.status.steps`
+// +kubebuilder:printcolumn:name="Digest",type=string,JSONPath=`.status.digest`,priority=1
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+type Script struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec ScriptSpec `json:"spec"`
+	// +kubebuilder:default={observedGeneration: -1}
+	// +optional
+	Status ScriptStatus `json:"status,omitzero"`
+}
+
+// ScriptSpec is a Script's inputs and steps.
+type ScriptSpec struct {
+	// Inputs are the names that the steps' templates may use.
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=500
+	// +optional
+	Inputs []ScriptInput `json:"inputs,omitempty"`
+	// Steps run in order.
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=500
+	Steps []Step `json:"steps"`
+}
+
+// ScriptInput declares one input of a Script.
+type ScriptInput struct {
+	// +kubebuilder:validation:Pattern=`^[A-Za-z_][A-Za-z0-9_]*$`
+	// +kubebuilder:validation:MaxLength=63
+	Name string `json:"name"`
+	// Secret says that the value comes from a Secret, and may appear only as a bare template.
+	// +optional
+	Secret bool `json:"secret,omitempty"`
+}
+
+// ScriptStatus says whether a Script is valid.
+type ScriptStatus struct {
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+	// +listType=map
+	// +listMapKey=type
+	// +optional
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+	// Digest is the SHA-256 of the canonical spec.
+	// +optional
+	Digest string `json:"digest,omitempty"`
+	// Steps counts the steps.
+	// +optional
+	Steps int32 `json:"steps,omitempty"`
+}
+
+// ScriptList is a list of Scripts.
+//
+// +kubebuilder:object:root=true
+type ScriptList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []Script `json:"items"`
+}

@@ -1,0 +1,50 @@
+package protocol
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"rote.dev/rote/api/v1alpha1"
+)
+
+// The artifacts of a Run, by their names under its prefix.
+const (
+	TraceFile    = "trace.jsonl"
+	PicturesFile = "pictures.tar"
+	// LastPictureFile shows the page as a failed Run left it.
+	LastPictureFile = "last.jpg"
+	OutputFile      = "output.json"
+	// FilesFolder holds the downloads.
+	FilesFolder = "files/"
+)
+
+// MaxInlineOutput is the most output, in bytes, that a Result and a Run's status hold.
+const MaxInlineOutput = 4 << 10
+
+// Result is how an attempt ended. Everything in it is redacted.
+type Result struct {
+	// Failure is nil when the attempt succeeded.
+	Failure *Failure `json:"failure,omitempty"`
+	// Script is what a successful exploration compiled.
+	Script *v1alpha1.ScriptSpec `json:"script,omitempty"`
+	// Output is left out above MaxInlineOutput. OutputFile always has it.
+	Output json.RawMessage `json:"output,omitempty"`
+	// Files are stored under FilesFolder, and have no URL yet.
+	Files []v1alpha1.File `json:"files,omitempty"`
+	Usage v1alpha1.Usage  `json:"usage"`
+	// StoreError says why the artifacts were not all stored. A verdict never has one.
+	StoreError string `json:"storeError,omitempty"`
+}
+
+// Failure is an error with the reason that a Run shows for it.
+type Failure struct {
+	Reason  v1alpha1.Reason `json:"reason"`
+	Message string          `json:"message"`
+}
+
+// Fail returns a Failure with a formatted message.
+func Fail(reason v1alpha1.Reason, format string, args ...any) *Failure {
+	return &Failure{Reason: reason, Message: fmt.Sprintf(format, args...)}
+}
+
+func (f *Failure) Error() string { return f.Message }

@@ -1,0 +1,71 @@
+// Package protocol is what passes between a runner and whoever hosts it: Work in, a Result out.
+package protocol
+
+import (
+	"encoding/json"
+	"time"
+
+	"rote.dev/rote/api/v1alpha1"
+	"rote.dev/rote/internal/origin"
+	"rote.dev/rote/internal/secret"
+)
+
+// Version is the version of Work and Result. A runner refuses Work of another.
+const Version = 1
+
+// Work is everything that one attempt of a Run needs, with its defaults filled in.
+type Work struct {
+	Version int           `json:"version"`
+	Run     RunID         `json:"run"`
+	Mode    v1alpha1.Mode `json:"mode"`
+
+	// URL and Prompt are templates.
+	URL    string `json:"url,omitempty"`
+	Prompt string `json:"prompt,omitempty"`
+	// Script is what to replay. It is nil when exploring.
+	Script *v1alpha1.ScriptSpec `json:"script,omitempty"`
+
+	// Inputs holds the inputs that are not secret.
+	Inputs  map[string]json.RawMessage `json:"inputs,omitempty"`
+	Secrets []secret.Value             `json:"secrets,omitempty"`
+
+	// Allowed is where the top-level page of a tab may go.
+	Allowed  origin.Set        `json:"allowed"`
+	Approval v1alpha1.Approval `json:"approval"`
+	Model    *Model            `json:"model,omitempty"`
+	Budget   Budget            `json:"budget"`
+	Timeout  time.Duration     `json:"timeout"`
+}
+
+// RunID names one attempt of a Run.
+type RunID struct {
+	Namespace  string `json:"namespace"`
+	Automation string `json:"automation"`
+	Name       string `json:"name"`
+	UID        string `json:"uid"`
+	Attempt    int32  `json:"attempt"`
+}
+
+// Model is a model with its address and key.
+type Model struct {
+	Provider string `json:"provider"`
+	Name     string `json:"name"`
+	// BaseURL is always set, so that the key's origins can be checked against it.
+	BaseURL string       `json:"baseURL"`
+	APIKey  secret.Value `json:"apiKey"`
+}
+
+// Budget is what an attempt may spend on the model.
+type Budget struct {
+	ModelCalls int64 `json:"modelCalls"`
+	Tokens     int64 `json:"tokens"`
+}
+
+// Protected returns every value in the Work that must be redacted.
+func (w *Work) Protected() []secret.Value {
+	values := append([]secret.Value(nil), w.Secrets...)
+	if w.Model != nil {
+		values = append(values, w.Model.APIKey)
+	}
+	return values
+}
