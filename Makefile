@@ -1,0 +1,94 @@
+# Every target installs what it needs, or names it. `make help` lists them.
+.DEFAULT_GOAL := help
+.DELETE_ON_ERROR:
+
+# One setting everywhere, so that tests, linters, binaries and images share one build cache.
+export CGO_ENABLED := 0
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+PACKAGES ?= ./...
+TESTFLAGS ?=
+
+WITH := hack/with.sh
+NPM := node_modules/.package-lock.json
+
+##@ Try
+
+.PHONY: demo
+demo: build ## Run the sample Automation on this machine; needs no cluster and no key
+	@$(WITH) chrome -- bin/rote demo
+
+.PHONY: cluster-demo
+cluster-demo: ## Run the sample Automation on a throwaway cluster, and leave it up
+	@hack/cluster-demo.sh
+
+.PHONY: cluster-down
+cluster-down: ## Remove the throwaway cluster
+	@hack/cluster.sh down
+
+##@ Build
+
+.PHONY: build
+build: ## Write bin/rote
+	@$(WITH) go
+	go build -ldflags '-X rote.dev/rote/internal/cli.Version=$(VERSION)' -o bin/rote ./cmd/rote
+
+.PHONY: images
+images: ## Build the manager and runner images from the Dockerfile
+	@hack/cluster.sh build manager runner
+
+.PHONY: generate
+generate: bin/controller-gen ## Write the deepcopy functions, the CRDs and the RBAC rules, in config/ and the chart
+	@hack/generate.sh
+
+##@ Check
+
+.PHONY: test
+test: ## Run the unit, Chrome and API server tests; PACKAGES and TESTFLAGS narrow them
+	$(WITH) go chrome envtest weed -- go test $(TESTFLAGS) $(PACKAGES)
+
+.PHONY: e2e
+e2e: ## Test the images and the chart on a throwaway cluster; KEEP_CLUSTER=1 leaves it up
+	@hack/e2e.sh $(TESTFLAGS)
+
+.PHONY: bench
+bench: $(NPM) ## Time a replay against Playwright
+	$(WITH) go chrome node -- go test -run '^$$' -bench . -benchtime 1x -timeout 30m ./test/bench
+
+.PHONY: lint lint-go lint-js lint-shell lint-manifests
+lint: lint-shell lint-js lint-manifests lint-go ## Lint Go, JavaScript, shell scripts, the chart and config/
+
+lint-go: bin/golangci-lint
+	bin/golangci-lint run --allow-serial-runners $(PACKAGES)
+
+lint-js: $(NPM)
+	npm run --silent lint
+
+lint-shell:
+	$(WITH) shellcheck -- shellcheck --external-sources .ci/run hack/*.sh hack/cluster/*.sh
+
+lint-manifests:
+	$(WITH) helm -- helm lint --quiet --strict charts/rote --set seaweedfs.enabled=true
+	$(WITH) helm -- helm lint --quiet --strict charts/rote --set s3.bucket=artifacts
+	$(WITH) kubectl -- kubectl kustomize config/default >/dev/null
+	$(WITH) kubectl -- kubectl kustomize config/samples >/dev/null
+
+.PHONY: verify
+verify: bin/controller-gen ## Fail if a generated file or a go.mod is out of date
+	@hack/generate.sh --check
+	go mod tidy -diff
+
+.PHONY: help
+help: ## List the targets
+	@awk -F ':.*## ' '/^##@/ { printf "\n%s\n", substr($$0, 5) } /^[a-z0-9-]+:.*## / { printf "  %-14s%s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+bin/controller-gen: hack/tools/go.mod
+	$(WITH) go -- go -C hack/tools build -o '$(CURDIR)/$@' sigs.k8s.io/controller-tools/cmd/controller-gen
+	@touch $@
+
+bin/golangci-lint: hack/tools/lint/go.mod
+	$(WITH) go -- go -C hack/tools/lint build -o '$(CURDIR)/$@' github.com/golangci/golangci-lint/v2/cmd/golangci-lint
+	@touch $@
+
+$(NPM): package.json package-lock.json
+	$(WITH) node -- npm ci --no-audit --no-fund
