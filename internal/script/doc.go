@@ -1,0 +1,2 @@
+// Package script is the Script language: it validates Scripts, and evaluates their templates and expressions.
+package script

@@ -1,0 +1,92 @@
+package script
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"rote.dev/rote/api/v1alpha1"
+)
+
+// These repeat the limits of the CRD, since a laptop has no API server to apply them.
+const (
+	maxInputs       = 500
+	maxSteps        = 500
+	maxValuesOfStep = 100
+	maxWithin       = 4
+	maxIntentLength = 1024
+	maxValueLength  = 65536
+)
+
+// Validate returns everything that is wrong with a Script. Paths start at "spec".
+func Validate(spec *v1alpha1.ScriptSpec) field.ErrorList {
+	root := field.NewPath("spec")
+	inputs, steps := root.Child("inputs"), root.Child("steps")
+	switch {
+	case len(spec.Inputs) > maxInputs:
+		return field.ErrorList{field.TooMany(inputs, len(spec.Inputs), maxInputs)}
+	case len(spec.Steps) > maxSteps:
+		return field.ErrorList{field.TooMany(steps, len(spec.Steps), maxSteps)}
+	case len(spec.Steps) == 0:
+		return field.ErrorList{field.Required(steps, "a Script needs steps; start with a goto")}
+	}
+
+	errs := validateInputs(inputs, spec.Inputs)
+	declared := declare(spec.Inputs, nil)
+	for i := range spec.Steps {
+		step := &spec.Steps[i]
+		checker := stepChecker{step: step, path: steps.Index(i), inputs: spec.Inputs, names: declared}
+		checker.run()
+		if shape, known := shapes[step.Action]; known && !shape.proves && i == len(spec.Steps)-1 {
+			checker.invalid(checker.path, "the Script ends with %s, so nothing shows that it worked; end it with an assert or a download", step.Action)
+		}
+		for _, err := range checker.errs {
+			err.Detail += " (" + nameStep(i, step) + ")"
+		}
+		errs = append(errs, checker.errs...)
+		if _, taken := declared[step.SaveAs]; step.SaveAs != "" && !taken {
+			declared[step.SaveAs] = false
+		}
+	}
+	return errs
+}
+
+// nameStep counts from 1, as a Run's messages do.
+func nameStep(index int, step *v1alpha1.Step) string {
+	if step.Intent == "" {
+		return fmt.Sprintf("step %d", index+1)
+	}
+	return fmt.Sprintf("step %d, %q", index+1, clip(step.Intent))
+}
+
+func validateInputs(path *field.Path, inputs []v1alpha1.ScriptInput) field.ErrorList {
+	var errs field.ErrorList
+	seen := map[string]bool{}
+	for i, input := range inputs {
+		err := CheckName(input.Name)
+		if err == nil && seen[input.Name] {
+			err = fmt.Errorf("%q is declared twice; remove one", input.Name)
+		}
+		if err != nil {
+			errs = append(errs, field.Invalid(path.Index(i).Child("name"), field.OmitValueType{}, err.Error()))
+		}
+		seen[input.Name] = true
+	}
+	return errs
+}
+
+// CheckStep reports what is wrong with one step, given the inputs and the names that earlier steps saved.
+func CheckStep(step *v1alpha1.Step, inputs []v1alpha1.ScriptInput, saved []string) error {
+	checker := stepChecker{step: step, inputs: inputs, names: declare(inputs, saved)}
+	checker.run()
+	if len(checker.errs) == 0 {
+		return nil
+	}
+	problems := make([]string, len(checker.errs))
+	for i, err := range checker.errs {
+		problems[i] = err.Field + ": " + err.Detail
+	}
+	return errors.New(strings.Join(problems, "\n"))
+}
