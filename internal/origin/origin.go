@@ -2,11 +2,13 @@
 package origin
 
 import (
+	"cmp"
 	"fmt"
 	"net"
 	"net/netip"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -118,19 +120,20 @@ func parse(address string) (place, bool) {
 
 func placeOf(u *url.URL) (place, bool) {
 	defaultPort, ok := map[string]string{"http": "80", "https": "443"}[u.Scheme]
-	p := place{scheme: u.Scheme, host: strings.TrimSuffix(strings.ToLower(u.Hostname()), ".")}
-	if !ok || p.host == "" {
-		return place{}, false
-	}
-	if ip, err := netip.ParseAddr(p.host); err == nil {
-		p.host = ip.Unmap().String()
-	} else if ascii, err := idna.Lookup.ToASCII(p.host); err == nil {
+	p := place{scheme: u.Scheme, host: strings.ToLower(u.Hostname())}
+	// A browser maps full-width digits and dots before it looks for an IP address.
+	if ascii, err := idna.Lookup.ToASCII(p.host); err == nil {
 		p.host = ascii
 	}
-	if u.Port() != defaultPort {
-		p.port = u.Port()
+	p.host = strings.TrimSuffix(p.host, ".")
+	if ip, err := netip.ParseAddr(p.host); err == nil {
+		p.host = ip.Unmap().WithZone("").String()
 	}
-	return p, !p.disguisedIP()
+	port, err := strconv.ParseUint(cmp.Or(u.Port(), defaultPort), 10, 16)
+	if p.port = strconv.FormatUint(port, 10); p.port == defaultPort {
+		p.port = ""
+	}
+	return p, ok && err == nil && p.host != "" && !p.disguisedIP()
 }
 
 // disguisedIP reports a host such as 2852039166 or 0xa9.254.1, which a browser reads as an IP address.
