@@ -10,6 +10,12 @@ import (
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
 // +kubebuilder:resource:categories=rote
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Script",type=string,JSONPath=`.status.activeScript.name`
+// +kubebuilder:printcolumn:name="Last run",type=string,JSONPath=`.status.lastRun.phase`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name="Message",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`,priority=1
 type Automation struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
@@ -181,6 +187,28 @@ type AutomationStatus struct {
 	// ActiveScript is the Script that Runs replay.
 	// +optional
 	ActiveScript *ScriptRef `json:"activeScript,omitempty"`
+	// LearnedFrom is set when ActiveScript was learned. It is the digest of the url, prompt, input
+	// names and user's Script at that time; when those change, what was learned is retired.
+	// +optional
+	LearnedFrom string `json:"learnedFrom,omitempty"`
+	// Explorer is the one Run that may explore now. Others that need a Script wait for it.
+	// +optional
+	Explorer *RunRef `json:"explorer,omitempty"`
+	// LastTrigger is the last value of spec.trigger that was acted on. It is absent until the
+	// first Run has been started, or found not to be due.
+	// +optional
+	LastTrigger *string `json:"lastTrigger,omitempty"`
+	// LastRun is the newest Run.
+	// +optional
+	LastRun *RunRef `json:"lastRun,omitempty"`
+}
+
+// RunRef names a Run in the same namespace.
+type RunRef struct {
+	Name string `json:"name"`
+	UID  string `json:"uid"`
+	// +optional
+	Phase Phase `json:"phase,omitempty"`
 }
 
 // AutomationList is a list of Automations.

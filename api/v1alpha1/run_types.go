@@ -7,6 +7,15 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
 // +kubebuilder:resource:categories=rote
+// +kubebuilder:selectablefield:JSONPath=`.spec.automationRef.name`
+// +kubebuilder:selectablefield:JSONPath=`.status.phase`
+// +kubebuilder:printcolumn:name="Automation",type=string,JSONPath=`.spec.automationRef.name`
+// +kubebuilder:printcolumn:name="Phase",type=string,JSONPath=`.status.phase`
+// +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.reason`
+// +kubebuilder:printcolumn:name="Mode",type=string,JSONPath=`.status.mode`
+// +kubebuilder:printcolumn:name="Model calls",type=integer,JSONPath=`.status.usage.modelCalls`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name="Message",type=string,JSONPath=`.status.message`,priority=1
 type Run struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
@@ -17,7 +26,11 @@ type Run struct {
 	Status RunStatus `json:"status,omitzero"`
 }
 
-// RunSpec names the Automation, and gives the inputs that differ.
+// RunSpec names the Automation, and gives the inputs that differ. It cannot be changed.
+//
+// +kubebuilder:validation:XValidation:rule="self.automationRef == oldSelf.automationRef",message="automationRef cannot be changed; create another Run"
+// +kubebuilder:validation:XValidation:rule="has(self.inputs) == has(oldSelf.inputs) && (!has(self.inputs) || self.inputs == oldSelf.inputs)",message="inputs cannot be changed; create another Run"
+// +kubebuilder:validation:XValidation:rule="(has(self.explore) && self.explore) == (has(oldSelf.explore) && oldSelf.explore)",message="explore cannot be changed; create another Run"
 type RunSpec struct {
 	// AutomationRef names an Automation in the same namespace.
 	AutomationRef AutomationRef `json:"automationRef"`
@@ -93,7 +106,7 @@ type RunStatus struct {
 	// Output is the Run's output, if it fits in 4 KiB. It is always whole in output.json.
 	// +optional
 	Output *JSON `json:"output,omitempty"`
-	// Files are the Run's downloads.
+	// Files are the Run's first 200 downloads. All are in the folder files/ under Artifacts.
 	// +optional
 	Files []File `json:"files,omitempty"`
 	// Artifacts is the address of the folder with the trace, the output and the files.
@@ -101,6 +114,51 @@ type RunStatus struct {
 	Artifacts string `json:"artifacts,omitempty"`
 	// +optional
 	Usage *Usage `json:"usage,omitempty"`
+	// Attempt is the Job that carries the Run out on a cluster.
+	// +optional
+	Attempt *Attempt `json:"attempt,omitempty"`
+	// Runner is what the attempt's runner has told the gateway, which alone fills it in.
+	// +optional
+	Runner *RunnerStatus `json:"runner,omitempty"`
+}
+
+// Attempt is one try at a Run.
+type Attempt struct {
+	// Number counts from 1.
+	Number int32 `json:"number"`
+	// Job is the name of the attempt's Job.
+	Job string `json:"job"`
+	// CreationTime is when the controller decided on the attempt.
+	CreationTime metav1.Time `json:"creationTime"`
+}
+
+// RunnerStatus is a runner's claim on an attempt, and what it has reported since.
+type RunnerStatus struct {
+	// Pod is the name of the pod that holds the claim.
+	Pod    string `json:"pod"`
+	PodUID string `json:"podUID"`
+	// NonceDigest is the SHA-256 of a value that only the claiming process knows.
+	NonceDigest string      `json:"nonceDigest"`
+	ClaimTime   metav1.Time `json:"claimTime"`
+	// Deadline is when the Work's timeout passes.
+	Deadline metav1.Time `json:"deadline"`
+	// Source is the digest of the url, prompt, input names and user's Script that the Work came from.
+	// +optional
+	Source string `json:"source,omitempty"`
+	// Progress names the step under way.
+	// +optional
+	Progress string `json:"progress,omitempty"`
+	// +optional
+	Usage *Usage `json:"usage,omitempty"`
+	// Verdict is how the attempt ended, in JSON. It is dropped once the Run is final.
+	// +optional
+	Verdict string `json:"verdict,omitempty"`
+	// Done says that the runner has finished storing artifacts.
+	// +optional
+	Done bool `json:"done,omitempty"`
+	// StoreError says why the artifacts were not all stored.
+	// +optional
+	StoreError string `json:"storeError,omitempty"`
 }
 
 // File is one download.
