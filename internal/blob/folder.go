@@ -1,0 +1,84 @@
+package blob
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Folder is a Store on this machine. Only its owner can read what it holds.
+type Folder struct{ root string }
+
+// NewFolder returns the Store at dir, which is made when it is first written to.
+func NewFolder(dir string) (*Folder, error) {
+	root, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	return &Folder{root: root}, nil
+}
+
+// Path returns the file or folder of a key.
+func (f *Folder) Path(key string) string { return filepath.Join(f.root, filepath.FromSlash(key)) }
+
+// Put writes beside the final name and then renames, so that a reader or a crash never meets half a file.
+func (f *Folder) Put(ctx context.Context, key string, body io.ReadSeeker, size int64) (err error) {
+	if err := errors.Join(ctx.Err(), checkKey(key)); err != nil {
+		return err
+	}
+	file, err := temporary(filepath.Dir(f.Path(key)))
+	if err != nil {
+		return err
+	}
+	defer func() {
+		if err != nil {
+			_ = os.Remove(file.Name())
+		}
+	}()
+	written, err := io.Copy(file, body)
+	if err == nil && written != size {
+		err = fmt.Errorf("got %d bytes of %d", written, size)
+	}
+	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return fmt.Errorf("writing %s: %w", f.Path(key), err)
+	}
+	return os.Rename(file.Name(), f.Path(key))
+}
+
+func temporary(dir string) (*os.File, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	return os.CreateTemp(dir, ".partial-*")
+}
+
+// Get opens an object.
+func (f *Folder) Get(_ context.Context, key string) (io.ReadCloser, error) {
+	if err := checkKey(key); err != nil {
+		return nil, err
+	}
+	return os.Open(f.Path(key))
+}
+
+// URL returns a file: URL.
+func (f *Folder) URL(key string) string {
+	name := "/" + strings.TrimPrefix(filepath.ToSlash(f.Path(key)), "/")
+	if strings.HasSuffix(key, "/") {
+		name += "/"
+	}
+	return (&url.URL{Scheme: "file", Path: name}).String()
+}
+
+// Check writes a file and removes it.
+func (f *Folder) Check(context.Context) error {
+	file, err := temporary(f.root)
+	if err != nil {
+		return fmt.Errorf("cannot write to the folder %s: %w; correct its permissions, or choose another", f.root, err)
+	}
+	return errors.Join(file.Close(), os.Remove(file.Name()))
+}

@@ -1,0 +1,170 @@
+// Package plan makes the decisions that a cluster and a laptop share, with no client of its own.
+//
+// A Run goes through Decide (explore or replay), Resolve (its Work), Conclude (its status, and the
+// Script that it learned) and Activate (the Automation's Script from then on). Bad input is always
+// a *protocol.Failure, whose message names the cause and the cure; any other error came from Objects.
+package plan
+
+import (
+	"context"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"rote.dev/rote/api/v1alpha1"
+	"rote.dev/rote/internal/protocol"
+)
+
+// The defaults of an Automation. They are never written to its spec, where GitOps would see drift.
+const (
+	DefaultTimeout    = 15 * time.Minute
+	DefaultModelCalls = 50
+	DefaultTokens     = 500_000
+)
+
+// Objects looks objects up in the Automation's namespace. An absent object is nil, with no error.
+type Objects interface {
+	Script(ctx context.Context, name string) (*v1alpha1.Script, error)
+	Secret(ctx context.Context, name string) (*corev1.Secret, error)
+	ConfigMap(ctx context.Context, name string) (*corev1.ConfigMap, error)
+}
+
+// Request is a Run with everything that it may draw on.
+type Request struct {
+	Automation *v1alpha1.Automation
+	Run        *v1alpha1.Run
+	Objects    Objects
+	// Secrets are secret inputs given outside any object, by name, as SplitInputs returns them.
+	// They are bound to the Automation's allowed sites and origins.
+	Secrets map[string]string
+	// Model is used when the Automation names none, ahead of the Secret rote-model.
+	Model *protocol.Model
+}
+
+// Resolve returns the Work of a Run, as Decide decided it.
+func Resolve(ctx context.Context, req Request, decision Decision) (protocol.Work, error) {
+	r, err := newResolver(ctx, req)
+	if err != nil {
+		return protocol.Work{}, err
+	}
+	spec := &req.Automation.Spec
+	work := protocol.Work{
+		Version: protocol.Version,
+		Run: protocol.RunID{
+			Namespace: req.Run.Namespace, Automation: req.Automation.Name,
+			Name: req.Run.Name, UID: string(req.Run.UID), Attempt: 1,
+		},
+		Mode: decision.Mode, URL: spec.URL, Prompt: spec.Prompt,
+		Approval: v1alpha1.ApprovalAsk,
+		Budget:   protocol.Budget{ModelCalls: DefaultModelCalls, Tokens: DefaultTokens},
+		Timeout:  DefaultTimeout,
+	}
+	applySettings(&work, spec)
+	if attempt := req.Run.Status.Attempt; attempt != nil {
+		work.Run.Attempt = attempt.Number
+	}
+	if work.Allowed, err = r.allowed(ctx); err != nil {
+		return protocol.Work{}, err
+	}
+	if err := r.fillInputs(ctx, &work); err != nil {
+		return protocol.Work{}, err
+	}
+	if decision.Mode == v1alpha1.ModeExplore {
+		work.Model, err = r.model(ctx)
+	} else {
+		// A replay makes no model call, so it neither needs the key nor is given it.
+		work.Script, err = r.pinned(ctx, decision.Script)
+	}
+	if err != nil {
+		return protocol.Work{}, err
+	}
+	return work, nil
+}
+
+func applySettings(work *protocol.Work, spec *v1alpha1.AutomationSpec) {
+	if spec.Policy.Approval != "" {
+		work.Approval = spec.Policy.Approval
+	}
+	if spec.Budget.ModelCalls != nil {
+		work.Budget.ModelCalls = *spec.Budget.ModelCalls
+	}
+	if spec.Budget.Tokens != nil {
+		work.Budget.Tokens = *spec.Budget.Tokens
+	}
+	if spec.Timeout != nil {
+		work.Timeout = spec.Timeout.Duration
+	}
+}
+
+// Check reports the first thing that would stop every Run of an Automation, other than the lack
+// of a model, which CheckModel reports. It ignores req.Run, and the inputs that Runs must give.
+func Check(ctx context.Context, req Request) error {
+	req.Run = nil
+	r, err := newResolver(ctx, req)
+	if err != nil {
+		return err
+	}
+	if _, err := r.allowed(ctx); err != nil {
+		return err
+	}
+	for _, in := range r.inputs {
+		if _, given := req.Secrets[in.Name]; given || !hasValue(&in.Input) {
+			continue
+		}
+		if _, err := r.read(ctx, &in, &in.Input, false); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// CheckModel reports why the Automation has no model to explore with.
+func CheckModel(ctx context.Context, req Request) error {
+	_, err := (&resolver{Request: req}).model(ctx)
+	return err
+}
+
+// resolver holds what one resolution has read, so that each object is read once and seen in one version.
+type resolver struct {
+	Request
+	own        *v1alpha1.Script
+	inputs     []v1alpha1.AutomationInput
+	secrets    map[string]*corev1.Secret
+	configMaps map[string]*corev1.ConfigMap
+}
+
+func newResolver(ctx context.Context, req Request) (*resolver, error) {
+	if err := refuse("Automation", req.Automation.Name, ValidateAutomation(req.Automation)); err != nil {
+		return nil, err
+	}
+	if req.Run != nil {
+		if err := refuse("Run", req.Run.Name, ValidateRun(req.Run)); err != nil {
+			return nil, err
+		}
+	}
+	own, err := ownScript(ctx, req.Automation, req.Objects)
+	if err != nil {
+		return nil, err
+	}
+	r := &resolver{Request: req, own: own, inputs: Inputs(req.Automation, own)}
+	if own != nil {
+		return r, r.fits(own)
+	}
+	return r, nil
+}
+
+// once returns the named object, looking it up only the first time.
+func once[T any](ctx context.Context, seen *map[string]*T, name string, get func(context.Context, string) (*T, error)) (*T, error) {
+	if object, ok := (*seen)[name]; ok {
+		return object, nil
+	}
+	object, err := get(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	if *seen == nil {
+		*seen = map[string]*T{}
+	}
+	(*seen)[name] = object
+	return object, nil
+}
