@@ -1,0 +1,28 @@
+package demo
+
+import (
+	_ "embed" // for the samples
+	"strings"
+)
+
+// SampleAddress is where the files in samples/ expect the portal.
+const SampleAddress = "http://127.0.0.1:8080"
+
+var (
+	//go:embed samples/secret.yaml
+	sampleSecret string
+	//go:embed samples/prompt.yaml
+	samplePrompt string
+	//go:embed samples/script.yaml
+	sampleScript string
+)
+
+// PromptManifests returns the Secret and the Automation "invoices", which a model explores, for a portal at this origin.
+func PromptManifests(origin string) string { return withSecret(samplePrompt, origin) }
+
+// ScriptManifests returns the Secret, the sample Script and the Automation "invoices-scripted", which needs no model.
+func ScriptManifests(origin string) string { return withSecret(sampleScript, origin) }
+
+func withSecret(manifests, origin string) string {
+	return strings.ReplaceAll(sampleSecret+"---\n"+manifests, SampleAddress, origin)
+}
