@@ -118,7 +118,7 @@ func (r *Redactor) JSON(doc []byte) []byte {
 }
 
 func quote(s string) []byte {
-	literal, _ := json.Marshal(s) //nolint:errchkjson // A string always encodes.
+	literal, _ := json.Marshal(s)
 	return literal
 }
 
