@@ -70,8 +70,8 @@ need_envtest() {
     from_conda "kubernetes-client=$KUBERNETES_VERSION" kubectl; then
     KUBEBUILDER_ASSETS=$CACHE/bin
   else
-    { have setup-envtest || from_go setup-envtest sigs.k8s.io/controller-runtime/tools/setup-envtest@v0.25.3; } &&
-      KUBEBUILDER_ASSETS=$(setup-envtest use "$KUBERNETES_VERSION" --bin-dir "$CACHE/envtest" -p path) ||
+    have setup-envtest || from_go setup-envtest sigs.k8s.io/controller-runtime/tools/setup-envtest@v0.25.3
+    KUBEBUILDER_ASSETS=$(setup-envtest use "$KUBERNETES_VERSION" --bin-dir "$CACHE/envtest" -p path) ||
       die "setup-envtest could not fetch kube-apiserver and etcd. Install micromamba, or set KUBEBUILDER_ASSETS to a folder that holds both."
   fi
   export KUBEBUILDER_ASSETS
@@ -97,4 +97,15 @@ need() {
       *) die "hack/lib.sh does not know how to install $name" ;;
     esac
   done
+}
+
+# restricted_namespace NAME creates a namespace that admits only pods of the restricted profile.
+restricted_namespace() {
+  quietly kubectl apply -f - <<YAML
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: $1
+  labels: {pod-security.kubernetes.io/enforce: restricted}
+YAML
 }

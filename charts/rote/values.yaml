@@ -1,0 +1,68 @@
+# Rote's images are built from its Dockerfile. Push them to your registry, and name them here.
+# A tag defaults to the chart's appVersion; a digest (sha256:...) pins the image.
+manager:
+  image:
+    repository: localhost/rote-manager
+    tag: ""
+    digest: ""
+    pullPolicy: IfNotPresent
+  # Names of pull Secrets in the release's namespace.
+  imagePullSecrets: []
+  resources:
+    requests: {cpu: 50m, memory: 64Mi}
+    limits: {memory: 256Mi}
+  # More environment variables, such as HTTPS_PROXY or AWS_CA_BUNDLE, and the volumes they need.
+  env: []
+  volumes: []
+  volumeMounts: []
+  podAnnotations: {}
+  podLabels: {}
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+  priorityClassName: ""
+
+runner:
+  image:
+    repository: localhost/rote-runner
+    tag: ""
+    digest: ""
+    pullPolicy: IfNotPresent
+  # Names of pull Secrets, which must exist in each namespace that holds Automations.
+  imagePullSecrets: []
+
+serviceAccount:
+  # For workload identity, such as eks.amazonaws.com/role-arn.
+  annotations: {}
+
+# Where Runs keep their traces and downloads. Give a bucket, or enable seaweedfs.
+s3:
+  # The name of a bucket that exists.
+  bucket: ""
+  # A folder in the bucket, if Rote shares it.
+  prefix: ""
+  # The address of any S3 server but Amazon's. Runner pods must reach it too.
+  endpoint: ""
+  region: ""
+  # A Secret with the keys AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY. Leave it empty for
+  # workload identity.
+  credentialsSecret: ""
+
+# An S3 server for trying Rote out: one pod, with no copies and no backups. The chart creates
+# its bucket and, unless s3.credentialsSecret names some, its credentials.
+seaweedfs:
+  enabled: false
+  image:
+    repository: chrislusf/seaweedfs
+    tag: "4.18"
+    digest: ""
+    pullPolicy: IfNotPresent
+  imagePullSecrets: []
+  persistence:
+    # Without it, the artifacts go when the pod does.
+    enabled: true
+    size: 10Gi
+    storageClassName: ""
+  resources:
+    requests: {cpu: 50m, memory: 128Mi}
+    limits: {memory: 1Gi}

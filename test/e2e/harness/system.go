@@ -1,0 +1,139 @@
+//go:build e2e
+
+package harness
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/aws/aws-sdk-go-v2/credentials"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	corev1 "k8s.io/api/core/v1"
+)
+
+const managers = "--selector=app.kubernetes.io/component=manager"
+
+// System returns the namespace that the chart is installed in. A test that changes anything
+// there cannot be parallel.
+func System(tb testing.TB) *Namespace { return &Namespace{Name: "rote-system", tb: tb} }
+
+// Upgrade upgrades the release to the cluster's usual values and the given helm flags, and
+// returns when a new manager has taken over.
+func Upgrade(tb testing.TB, flags ...string) {
+	tb.Helper()
+	if _, err := command(tb, "", Path("hack/install.sh"), flags...); err != nil {
+		tb.Fatal(err)
+	}
+}
+
+// ManagerPeakMemory returns the most resident memory that the running manager has had, in bytes.
+func ManagerPeakMemory(tb testing.TB) int64 {
+	tb.Helper()
+	system := System(tb)
+	pod := Get[corev1.PodList](system, "pods", managers).Items[0]
+	if restarts := pod.Status.ContainerStatuses[0].RestartCount; restarts > 0 {
+		tb.Fatalf("the manager has restarted %d times, so its peak is lost", restarts)
+	}
+	// The manager's image has no shell, so a second container reads the kernel's figure.
+	probe := fmt.Sprint("memory-", len(pod.Spec.EphemeralContainers))
+	system.Kubectl("debug", pod.Name, "--container="+probe, "--target=manager", "--profile=restricted",
+		"--image=localhost/rote-runner:dev", "--", "cat", "/proc/1/status")
+	Await(system, "the memory probe", func(p *corev1.Pod) bool {
+		for _, status := range p.Status.EphemeralContainerStatuses {
+			if status.Name == probe {
+				return status.State.Terminated != nil
+			}
+		}
+		return false
+	}, "pod", pod.Name)
+	status := system.Kubectl("logs", pod.Name, "--container="+probe)
+	_, figure, _ := strings.Cut(status, "VmHWM:")
+	var kib int64
+	if _, err := fmt.Sscan(figure, &kib); err != nil || !strings.HasPrefix(status, "Name:\tmanager\n") {
+		tb.Fatalf("this is not the manager's peak memory:\n%s", status)
+	}
+	return kib << 10
+}
+
+// Bucket reads the chart's SeaweedFS with the plain AWS SDK, and none of Rote's code.
+type Bucket struct {
+	// Endpoint is the server's address on this machine.
+	Endpoint string
+	client   *s3.Client
+	tb       testing.TB
+}
+
+// OpenBucket connects to the present SeaweedFS pod until the test ends.
+func OpenBucket(tb testing.TB) *Bucket {
+	tb.Helper()
+	system := System(tb)
+	keys := Get[corev1.Secret](system, "secret", "rote-seaweedfs").Data
+
+	forward := exec.CommandContext(tb.Context(), "kubectl", "port-forward", "--namespace="+system.Name, "--address=127.0.0.1", "service/rote-seaweedfs", ":8333")
+	out, err := forward.StdoutPipe()
+	if err == nil {
+		err = forward.Start()
+	}
+	if err != nil {
+		tb.Fatal(err)
+	}
+	tb.Cleanup(func() { _ = forward.Wait() })
+	var address string
+	if _, err := fmt.Fscanf(bufio.NewReader(out), "Forwarding from %s", &address); err != nil {
+		tb.Fatalf("kubectl could not forward to SeaweedFS: %v", err)
+	}
+	go func() { _, _ = io.Copy(io.Discard, out) }()
+
+	endpoint := "http://" + address
+	return &Bucket{Endpoint: endpoint, tb: tb, client: s3.New(s3.Options{
+		BaseEndpoint: &endpoint, UsePathStyle: true, Region: "us-east-1", DisableLogOutputChecksumValidationSkipped: true,
+		Credentials: credentials.NewStaticCredentialsProvider(string(keys["AWS_ACCESS_KEY_ID"]), string(keys["AWS_SECRET_ACCESS_KEY"]), ""),
+	})}
+}
+
+func (b *Bucket) split(url string) (bucket, key string) {
+	b.tb.Helper()
+	path, ok := strings.CutPrefix(url, "s3://")
+	if !ok {
+		b.tb.Fatalf("%q is not an s3: address", url)
+	}
+	bucket, key, _ = strings.Cut(path, "/")
+	return bucket, key
+}
+
+// Read returns the object at an s3: address.
+func (b *Bucket) Read(url string) []byte {
+	b.tb.Helper()
+	bucket, key := b.split(url)
+	object, err := b.client.GetObject(b.tb.Context(), &s3.GetObjectInput{Bucket: &bucket, Key: &key})
+	if err != nil {
+		b.tb.Fatalf("reading %s: %v", url, err)
+	}
+	defer object.Body.Close()
+	content, err := io.ReadAll(object.Body)
+	if err != nil {
+		b.tb.Fatalf("reading %s: %v", url, err)
+	}
+	return content
+}
+
+// List returns the names of the objects under an s3: address, relative to it.
+func (b *Bucket) List(url string) []string {
+	b.tb.Helper()
+	bucket, prefix := b.split(url)
+	var names []string
+	for pages := s3.NewListObjectsV2Paginator(b.client, &s3.ListObjectsV2Input{Bucket: &bucket, Prefix: &prefix}); pages.HasMorePages(); {
+		page, err := pages.NextPage(b.tb.Context())
+		if err != nil {
+			b.tb.Fatalf("listing %s: %v", url, err)
+		}
+		for _, object := range page.Contents {
+			names = append(names, strings.TrimPrefix(*object.Key, prefix))
+		}
+	}
+	return names
+}
