@@ -21,7 +21,7 @@ type Automation struct {
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
 	Spec AutomationSpec `json:"spec"`
-	// +kubebuilder:default={observedGeneration: -1}
+	// +kubebuilder:default={"observedGeneration":-1}
 	// +optional
 	Status AutomationStatus `json:"status,omitzero"`
 }

@@ -21,7 +21,7 @@ type Run struct {
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
 	Spec RunSpec `json:"spec"`
-	// +kubebuilder:default={observedGeneration: -1}
+	// +kubebuilder:default={"observedGeneration":-1}
 	// +optional
 	Status RunStatus `json:"status,omitzero"`
 }

@@ -15,12 +15,8 @@ import (
 	"rote.dev/rote/internal/script"
 )
 
-// These keep a Run, with its verdict, well inside etcd's limit of 1.5 MiB.
-const (
-	// MaxStatusFiles is how many downloads a Run's status lists.
-	MaxStatusFiles = 200
-	maxScriptBytes = 384 << 10
-)
+// maxScriptBytes keeps a Run, with its verdict, inside etcd's limit of 1.5 MiB.
+const maxScriptBytes = 384 << 10
 
 var (
 	reasonPattern = regexp.MustCompile(`^[A-Z][A-Za-z0-9]{0,62}$`)
@@ -109,7 +105,7 @@ func Conclude(run *v1alpha1.Run, result protocol.Result, address func(key string
 // so its word is checked: a Result that makes no sense becomes a failure with the reason InvalidResult.
 func Accept(mode v1alpha1.Mode, result protocol.Result) protocol.Result {
 	result.StoreError = Clip(result.StoreError)
-	result.Files = result.Files[:min(len(result.Files), MaxStatusFiles)]
+	result.Files = result.Files[:min(len(result.Files), protocol.MaxListedFiles)]
 	usage := &result.Usage
 	usage.ModelCalls, usage.InputTokens, usage.OutputTokens = max(usage.ModelCalls, 0), max(usage.InputTokens, 0), max(usage.OutputTokens, 0)
 	if len(result.Output) > protocol.MaxInlineOutput {

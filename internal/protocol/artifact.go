@@ -17,3 +17,6 @@ func CheckArtifactName(name string) error {
 	}
 	return nil
 }
+
+// MaxListedFiles is how many downloads a Run's status lists. The rest are only in the store.
+const MaxListedFiles = 200

@@ -1,0 +1,192 @@
+package controllers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	ctrlevent "sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+
+	"rote.dev/rote/api/v1alpha1"
+	"rote.dev/rote/internal/plan"
+	"rote.dev/rote/internal/protocol"
+)
+
+// Secrets and ConfigMaps are not watched, so an Automation looks at them again this often.
+const (
+	recheckBlocked = 30 * time.Second
+	recheckReady   = 10 * time.Minute
+)
+
+// automationReconciler keeps an Automation's active Script, says which Run may explore, and starts the Runs that are due.
+type automationReconciler struct{ base }
+
+func (r *automationReconciler) setup(mgr ctrl.Manager) error {
+	// A Run's progress from step to step is of no concern here.
+	turned := predicate.Funcs{UpdateFunc: func(e ctrlevent.UpdateEvent) bool {
+		was, is := e.ObjectOld.(*v1alpha1.Run), e.ObjectNew.(*v1alpha1.Run)
+		return was.UID != is.UID || was.Status.Phase != is.Status.Phase || was.Status.Reason != is.Status.Reason
+	}}
+	return ctrl.NewControllerManagedBy(mgr).For(&v1alpha1.Automation{}).
+		Watches(&v1alpha1.Run{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, o client.Object) []ctrl.Request {
+			return []ctrl.Request{request(o.GetNamespace(), o.(*v1alpha1.Run).Spec.AutomationRef.Name)}
+		}), builder.WithPredicates(turned)).
+		Watches(&v1alpha1.Script{}, handler.EnqueueRequestsFromMapFunc(r.usersOf), builder.WithPredicates(predicate.GenerationChangedPredicate{})).
+		WithOptions(controllerOptions(4)).Complete(r)
+}
+
+func request(namespace, name string) ctrl.Request {
+	return ctrl.Request{NamespacedName: client.ObjectKey{Namespace: namespace, Name: name}}
+}
+
+func (r *automationReconciler) usersOf(ctx context.Context, s client.Object) (requests []ctrl.Request) {
+	var list v1alpha1.AutomationList
+	if err := r.cached.List(ctx, &list, client.InNamespace(s.GetNamespace()), client.MatchingFields{byScript: s.GetName()}, client.UnsafeDisableDeepCopy); err != nil {
+		ctrl.LoggerFrom(ctx).Error(err, "Cannot list the Automations of a Script")
+	}
+	for i := range list.Items {
+		requests = append(requests, request(s.GetNamespace(), list.Items[i].Name))
+	}
+	return requests
+}
+
+// runsOf returns an Automation's Runs straight from the cache. They must not be changed.
+func (b *base) runsOf(ctx context.Context, automation client.Object) ([]v1alpha1.Run, error) {
+	var list v1alpha1.RunList
+	err := b.cached.List(ctx, &list, client.InNamespace(automation.GetNamespace()), client.MatchingFields{byAutomation: automation.GetName()}, client.UnsafeDisableDeepCopy)
+	return list.Items, err
+}
+
+// standing is what an Automation's references come to.
+type standing struct {
+	decision plan.Decision
+	// unfilled names the inputs that each Run must give.
+	unfilled []string
+	// failure is what would stop every Run.
+	failure *protocol.Failure
+}
+
+func (r *automationReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
+	a, err := get[v1alpha1.Automation](ctx, r.cached, req.Namespace, req.Name)
+	if a == nil || a.DeletionTimestamp != nil {
+		return ctrl.Result{}, err
+	}
+	runs, err := r.runsOf(ctx, a)
+	if err != nil {
+		return ctrl.Result{}, err
+	}
+	before, now := a.Status.DeepCopy(), r.clock.Now()
+
+	releaseExplorer(a, runs)
+	stands, err := r.resolve(ctx, a)
+	if err != nil {
+		return ctrl.Result{}, err
+	}
+	grantExplorer(a, runs, stands.decision.Mode)
+	last := newest(runs)
+	var told []event
+	switch nextStart(a, stands) {
+	case startNone:
+	case startSkip:
+		a.Status.LastTrigger = &a.Spec.Trigger
+	case startRun:
+		started, note, err := r.start(ctx, a)
+		if failure, ok := errors.AsType[*protocol.Failure](err); ok {
+			stands.failure = failure
+			break
+		}
+		if started == nil {
+			return ctrl.Result{}, err
+		}
+		a.Status.LastTrigger, told = &a.Spec.Trigger, append(told, note)
+		if last == nil || !started.CreationTimestamp.Before(&last.CreationTimestamp) {
+			last = started
+		}
+	}
+	if last != nil {
+		a.Status.LastRun = &v1alpha1.RunRef{Name: last.Name, UID: string(last.UID), Phase: last.Status.Phase}
+	}
+	health, reason, message := automationHealth(a, stands, last)
+	a.Status.ObservedGeneration = a.Generation
+	plan.Conditions{List: &a.Status.Conditions, Generation: a.Generation, Now: now}.Mark(health, reason, message)
+
+	if err := r.write(ctx, a, before, &a.Status, append(told, automationEvents(before, &a.Status, stands.failure)...)...); err != nil {
+		return ctrl.Result{}, err
+	}
+	if stands.failure == nil {
+		return ctrl.Result{RequeueAfter: recheckReady}, nil
+	}
+	since := meta.FindStatusCondition(a.Status.Conditions, v1alpha1.ConditionReady).LastTransitionTime
+	return ctrl.Result{RequeueAfter: poll(now.Sub(since.Time), recheckBlocked)}, nil
+}
+
+// resolve follows the Automation's references, and settles its active Script.
+func (r *automationReconciler) resolve(ctx context.Context, a *v1alpha1.Automation) (stands standing, err error) {
+	req := plan.Request{Automation: a, Objects: Objects(r.live, a.Namespace)}
+	var own *v1alpha1.Script
+	if ref := a.Spec.ScriptRef; ref != nil && len(plan.ValidateAutomation(a)) == 0 {
+		if own, err = req.Objects.Script(ctx, ref.Name); err != nil {
+			return stands, err
+		}
+	}
+	stands.unfilled = plan.Unfilled(plan.Inputs(a, own))
+	if stands.decision, err = plan.Decide(ctx, req); err == nil {
+		plan.Settle(a, stands.decision)
+		err = plan.Check(ctx, req)
+	}
+	if err == nil && stands.decision.Mode == v1alpha1.ModeExplore {
+		err = plan.CheckModel(ctx, req)
+	}
+	if stands.failure, _ = errors.AsType[*protocol.Failure](err); stands.failure != nil {
+		return stands, nil
+	}
+	return stands, err
+}
+
+// automationHealth is Healthy when a Run could start now, unless the Automation has set out to learn its Script and has none yet.
+func automationHealth(a *v1alpha1.Automation, stands standing, last *v1alpha1.Run) (plan.Health, v1alpha1.Reason, string) {
+	failure := stands.failure
+	switch {
+	case failure != nil && mayPass(failure.Reason):
+		return plan.Progressing, failure.Reason, failure.Message
+	case failure != nil:
+		return plan.Stalled, failure.Reason, failure.Message
+	case stands.decision.Script != nil:
+		return plan.Healthy, v1alpha1.ReasonScriptReady, fmt.Sprintf("Runs replay Script %q", stands.decision.Script.Name)
+	case a.Status.Explorer != nil:
+		return plan.Progressing, v1alpha1.ReasonExploring, fmt.Sprintf("Run %q is exploring", a.Status.Explorer.Name)
+	case last != nil && !last.Status.Phase.Finished() && last.Status.Mode != v1alpha1.ModeReplay:
+		return plan.Progressing, v1alpha1.ReasonExploring, fmt.Sprintf("Run %q is about to explore", last.Name)
+	case last != nil && failedToLearn(last, stands.decision.Source):
+		return plan.Stalled, last.Status.Reason, fmt.Sprintf("Run %q learned no Script: %s. To try again, change spec.trigger or create a Run", last.Name, last.Status.Message)
+	}
+	return plan.Healthy, v1alpha1.ReasonAwaitingRun, "there is no Script yet, so the next Run explores; to start one, change spec.trigger or create a Run"
+}
+
+// failedToLearn reports a failed Run that says something about the prompt as it is now.
+func failedToLearn(run *v1alpha1.Run, source string) bool {
+	claim := run.Status.Runner
+	return run.Status.Phase == v1alpha1.PhaseFailed && run.Status.Mode != v1alpha1.ModeReplay && (claim == nil || claim.Source == "" || claim.Source == source)
+}
+
+func automationEvents(before, after *v1alpha1.AutomationStatus, failure *protocol.Failure) (told []event) {
+	switch was, is := before.ActiveScript, after.ActiveScript; {
+	case is != nil && (was == nil || *was != *is):
+		told = append(told, event{false, "ScriptActivated", fmt.Sprintf("Runs now replay Script %q", is.Name)})
+	case is == nil && was != nil:
+		told = append(told, event{false, "ScriptRetired", fmt.Sprintf("Script %q is gone, or was made for another url, prompt or set of inputs; the next Run explores", was.Name)})
+	}
+	ready := meta.FindStatusCondition(before.Conditions, v1alpha1.ConditionReady)
+	if failure != nil && (ready == nil || ready.Status != metav1.ConditionFalse || ready.Message != plan.Clip(failure.Message)) {
+		told = append(told, event{true, failure.Reason, failure.Message})
+	}
+	return told
+}

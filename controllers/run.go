@@ -1,0 +1,121 @@
+package controllers
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+
+	"rote.dev/rote/api/v1alpha1"
+)
+
+// runReconciler takes a Run through its stages: admit it, launch its Job, follow its runner, conclude.
+// It writes all of a Run's status but status.runner, which is the gateway's until the Run is final.
+type runReconciler struct {
+	base
+	options Options
+	bucket  *bucketCheck
+}
+
+func (r *runReconciler) setup(mgr ctrl.Manager) error {
+	return ctrl.NewControllerManagedBy(mgr).For(&v1alpha1.Run{}).Owns(&batchv1.Job{}).
+		Watches(&corev1.Pod{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, pod client.Object) []ctrl.Request {
+			return []ctrl.Request{request(pod.GetNamespace(), pod.GetAnnotations()[annotationRun])}
+		})).
+		Watches(&v1alpha1.Automation{}, handler.EnqueueRequestsFromMapFunc(r.waitingOn)).
+		WithOptions(controllerOptions(8)).Complete(r)
+}
+
+// waitingOn returns the Runs that a change of their Automation may admit.
+func (r *runReconciler) waitingOn(ctx context.Context, automation client.Object) (requests []ctrl.Request) {
+	runs, err := r.runsOf(ctx, automation)
+	if err != nil {
+		ctrl.LoggerFrom(ctx).Error(err, "Cannot list the Runs of an Automation")
+	}
+	for i := range runs {
+		if runs[i].Status.Attempt == nil && !runs[i].Status.Phase.Finished() {
+			requests = append(requests, request(runs[i].Namespace, runs[i].Name))
+		}
+	}
+	return requests
+}
+
+func (r *runReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
+	run, err := get[v1alpha1.Run](ctx, r.cached, req.Namespace, req.Name)
+	if run == nil || run.DeletionTimestamp != nil {
+		return ctrl.Result{}, err
+	}
+	before, now := run.Status.DeepCopy(), r.clock.Now()
+	run.Status.ObservedGeneration = run.Generation
+
+	// Each stage changes the Run in memory, and says when to look again if nothing else happens.
+	var again time.Duration
+	switch status := &run.Status; {
+	case status.Phase.Finished():
+		err = r.stopJob(ctx, run)
+	case status.Attempt == nil:
+		again, err = r.admit(ctx, run, now)
+	case status.Runner == nil:
+		again, err = r.launch(ctx, run, now)
+	default:
+		again, err = r.follow(ctx, run, now)
+	}
+	if err != nil {
+		return ctrl.Result{}, err
+	}
+	if err := r.write(ctx, run, before, &run.Status, runEvents(before, &run.Status)...); err != nil {
+		return ctrl.Result{}, err
+	}
+	return ctrl.Result{RequeueAfter: again}, nil
+}
+
+// stopJob deletes the Job of a final Run, unless it is ending by itself; then it stays a while, for its log.
+func (r *runReconciler) stopJob(ctx context.Context, run *v1alpha1.Run) error {
+	if run.Status.Attempt == nil || (run.Status.Runner != nil && run.Status.Runner.Done) {
+		return nil
+	}
+	job, err := get[batchv1.Job](ctx, r.cached, run.Namespace, run.Status.Attempt.Job)
+	if job == nil || job.DeletionTimestamp != nil || jobEnd(job) != nil || !metav1.IsControlledBy(job, run) {
+		return err
+	}
+	pods, err := r.podsOf(ctx, run)
+	if err != nil || (len(pods) == 1 && podEnded(&pods[0])) {
+		return err
+	}
+	return client.IgnoreNotFound(r.cached.Delete(ctx, job, client.PropagationPolicy(metav1.DeletePropagationBackground), client.Preconditions{UID: &job.UID}))
+}
+
+func (r *runReconciler) podsOf(ctx context.Context, run *v1alpha1.Run) ([]corev1.Pod, error) {
+	var list corev1.PodList
+	err := r.cached.List(ctx, &list, client.InNamespace(run.Namespace), client.MatchingFields{byRun: string(run.UID)})
+	return list.Items, err
+}
+
+func runEvents(before, after *v1alpha1.RunStatus) (told []event) {
+	if before.Phase == after.Phase && before.Reason == after.Reason {
+		return nil
+	}
+	switch after.Phase {
+	case v1alpha1.PhasePending:
+		if after.Reason != v1alpha1.ReasonStarting && after.Reason != v1alpha1.ReasonWaitingForExploration {
+			told = append(told, event{true, after.Reason, after.Message})
+		}
+	case v1alpha1.PhaseRunning:
+		told = append(told, event{false, v1alpha1.ReasonRunning, fmt.Sprintf("Pod %q has claimed the Run, in the mode %s", after.Runner.Pod, after.Mode)})
+	case v1alpha1.PhaseSucceeded:
+		told = append(told, event{false, v1alpha1.ReasonSucceeded, "The Run succeeded; its artifacts are at " + after.Artifacts})
+	default:
+		told = append(told, event{true, after.Reason, "The Run ended: " + after.Message})
+	}
+	if stored := meta.FindStatusCondition(after.Conditions, v1alpha1.ConditionArtifactsStored); stored != nil && stored.Status == metav1.ConditionFalse {
+		told = append(told, event{true, v1alpha1.ReasonUploadFailed, stored.Message})
+	}
+	return told
+}

@@ -1,0 +1,127 @@
+package controllers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"rote.dev/rote/api/v1alpha1"
+	"rote.dev/rote/internal/blob"
+	"rote.dev/rote/internal/plan"
+	"rote.dev/rote/internal/protocol"
+)
+
+// admit decides what the Run will do and pins it, once all that it refers to is there. The Job is
+// made only after that is stored, so that a pod never meets a Run that has not decided.
+func (r *runReconciler) admit(ctx context.Context, run *v1alpha1.Run, now time.Time) (time.Duration, error) {
+	if waits, err := r.stillWaits(ctx, run); waits || err != nil {
+		return 0, err
+	}
+	conditions := plan.RunConditions(run, now)
+	automation, decision, err := r.resolve(ctx, run)
+	if failure, ok := errors.AsType[*protocol.Failure](err); ok {
+		conditions.Set(v1alpha1.ConditionResolved, false, failure.Reason, failure.Message)
+		since := meta.FindStatusCondition(run.Status.Conditions, v1alpha1.ConditionResolved).LastTransitionTime
+		blocked := obstacle{Failure: *failure, since: since.Time}
+		if mayPass(failure.Reason) {
+			blocked.patience = referencePatience
+		}
+		return blocked.hold(run, now), nil
+	}
+	if err != nil {
+		return 0, err
+	}
+	conditions.Set(v1alpha1.ConditionResolved, true, v1alpha1.ReasonResolved, "")
+	if message, err := r.awaitedExploration(ctx, automation, run, decision.Mode); err != nil || message != "" {
+		plan.Wait(run, v1alpha1.ReasonWaitingForExploration, message, now)
+		return 0, err
+	}
+	plan.Pin(run, decision)
+	run.Status.Attempt = &v1alpha1.Attempt{Number: 1, Job: plan.JobName(run, 1), CreationTime: metav1.NewTime(now)}
+	plan.Wait(run, v1alpha1.ReasonStarting, startingMessage, now)
+	return 0, nil
+}
+
+// stillWaits spares the API server the reads of resolve, while the cache shows that another Run has the turn.
+func (r *runReconciler) stillWaits(ctx context.Context, run *v1alpha1.Run) (bool, error) {
+	a, err := get[v1alpha1.Automation](ctx, r.cached, run.Namespace, run.Spec.AutomationRef.Name)
+	if a == nil || a.Status.Explorer == nil || run.Status.Reason != v1alpha1.ReasonWaitingForExploration {
+		return false, err
+	}
+	return run.Status.Message == waitingFor(a.Status.Explorer) && (a.Status.ActiveScript == nil || run.Spec.Explore), nil
+}
+
+func waitingFor(explorer *v1alpha1.RunRef) string {
+	return fmt.Sprintf("waiting for what Run %q learns", explorer.Name)
+}
+
+// resolve reads live objects, so that a Run applied just after an edit sees the edit.
+func (r *runReconciler) resolve(ctx context.Context, run *v1alpha1.Run) (a *v1alpha1.Automation, decision plan.Decision, err error) {
+	name := run.Spec.AutomationRef.Name
+	if errs := plan.ValidateRun(run); len(errs) > 0 {
+		return nil, decision, protocol.Fail(v1alpha1.ReasonInvalidSpec, "%s", plan.Describe(errs))
+	}
+	if a, err = get[v1alpha1.Automation](ctx, r.live, run.Namespace, name); err != nil {
+		return nil, decision, err
+	}
+	if a == nil || a.DeletionTimestamp != nil {
+		return nil, decision, protocol.Fail(v1alpha1.ReasonAutomationNotFound, "there is no Automation %q in the namespace %s; create it, or create a Run that names another", name, run.Namespace)
+	}
+	req := plan.Request{Automation: a, Run: run, Objects: Objects(r.live, run.Namespace)}
+	if decision, err = plan.Decide(ctx, req); err != nil {
+		return nil, decision, err
+	}
+	if _, err := plan.Resolve(ctx, req, decision); err != nil {
+		return nil, decision, err
+	}
+	if err := r.bucket.check(ctx); err != nil {
+		return nil, decision, protocol.Fail(v1alpha1.ReasonBucketUnavailable, "%v", err)
+	}
+	return a, decision, nil
+}
+
+// awaitedExploration says what exploration the Run must wait for, or "" if it may go.
+func (r *runReconciler) awaitedExploration(ctx context.Context, a *v1alpha1.Automation, run *v1alpha1.Run, mode v1alpha1.Mode) (string, error) {
+	explorer := a.Status.Explorer
+	switch {
+	case explorer != nil && explorer.UID == string(run.UID):
+		return "", nil
+	case explorer == nil && mode == v1alpha1.ModeExplore:
+		return "waiting for its turn to explore", nil
+	case explorer == nil:
+		return "", nil
+	case mode == v1alpha1.ModeExplore:
+		return waitingFor(explorer), nil
+	}
+	// Replays go on during a new exploration. But whoever saw that one succeed expects its Script, which is a moment from being active.
+	other, err := get[v1alpha1.Run](ctx, r.live, run.Namespace, explorer.Name)
+	if other != nil && other.Status.Phase == v1alpha1.PhaseSucceeded {
+		return waitingFor(explorer), nil
+	}
+	return "", err
+}
+
+// bucketCheck keeps a Run from acting when its evidence could not be kept. Runs that come together share one check.
+type bucketCheck struct {
+	store blob.Store
+	mutex sync.Mutex
+	until time.Time
+	err   error
+}
+
+func (b *bucketCheck) check(ctx context.Context) error {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	if time.Now().After(b.until) {
+		began := time.Now()
+		b.err = b.store.Check(ctx)
+		// A bucket that hangs is asked less often, so that the workers stay free for other Runs.
+		b.until = time.Now().Add(2*time.Second + 5*time.Since(began))
+	}
+	return b.err
+}

@@ -1,0 +1,130 @@
+package controllers
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"rote.dev/rote/api/v1alpha1"
+	"rote.dev/rote/internal/plan"
+	"rote.dev/rote/internal/protocol"
+)
+
+// How long after the Work's own timeout the controller stops waiting for the runner.
+const (
+	verdictGrace = 2 * time.Minute
+	uploadGrace  = 15 * time.Minute
+)
+
+// follow shows a claimed attempt's progress, and concludes it when its Result is in or its runner is lost.
+func (r *runReconciler) follow(ctx context.Context, run *v1alpha1.Run, now time.Time) (time.Duration, error) {
+	claim := run.Status.Runner
+	if run.Status.Phase != v1alpha1.PhaseRunning {
+		plan.Start(run, claim.ClaimTime.Time)
+	}
+	pod, err := r.claimant(ctx, run)
+	if err != nil {
+		return 0, err
+	}
+	result, again := attemptEnd(claim, pod, now)
+	if result == nil {
+		run.Status.Message, run.Status.Usage = claim.Progress, claim.Usage.DeepCopy()
+		if claim.Verdict != "" {
+			run.Status.Message = "storing the artifacts"
+		}
+		return again, nil
+	}
+	if err := r.conclude(ctx, run, *result, now); err != nil {
+		return 0, err
+	}
+	claim.Verdict, claim.Progress, claim.Usage = "", "", nil
+	return 0, nil
+}
+
+// claimant returns the pod that holds the claim, or nil if it is gone. The cache may not have seen it yet.
+func (r *runReconciler) claimant(ctx context.Context, run *v1alpha1.Run) (*corev1.Pod, error) {
+	for _, reader := range []client.Reader{r.cached, r.live} {
+		pod, err := get[corev1.Pod](ctx, reader, run.Namespace, run.Status.Runner.Pod)
+		if err != nil || (pod != nil && string(pod.UID) == run.Status.Runner.PodUID) {
+			return pod, err
+		}
+	}
+	return nil, nil
+}
+
+// attemptEnd returns the Result of a claimed attempt, or else how long it may go on.
+// A recorded verdict stands, whatever then becomes of the pod.
+func attemptEnd(claim *v1alpha1.RunnerStatus, pod *corev1.Pod, now time.Time) (*protocol.Result, time.Duration) {
+	limit := claim.Deadline.Add(verdictGrace)
+	if claim.Verdict != "" {
+		limit = claim.Deadline.Add(uploadGrace)
+	}
+	loss := podLoss(pod, now)
+	if loss == nil && !now.Before(limit) {
+		loss = protocol.Fail(v1alpha1.ReasonDeadlineExceeded, "the runner did not finish within the timeout of %s, and was stopped; check its node, or raise spec.timeout",
+			claim.Deadline.Sub(claim.ClaimTime.Time))
+	}
+	if loss == nil && !claim.Done {
+		if pod.DeletionTimestamp != nil && pod.DeletionTimestamp.Time.Before(limit) {
+			limit = pod.DeletionTimestamp.Time
+		}
+		return nil, limit.Sub(now)
+	}
+	result := &protocol.Result{}
+	if claim.Verdict == "" && loss != nil {
+		if claim.Progress != "" {
+			loss.Message += ". It was last at " + claim.Progress
+		}
+		if claim.Usage != nil {
+			result.Usage = *claim.Usage
+		}
+		result.Failure = loss
+	} else if err := json.Unmarshal([]byte(claim.Verdict), result); err != nil {
+		result = &protocol.Result{Failure: protocol.Fail(v1alpha1.ReasonInvalidResult, "the recorded verdict cannot be read: %v", err)}
+	} else if failure := result.Failure; failure != nil && failure.Reason == v1alpha1.ReasonRunnerLost && pod != nil && disruption(pod) != "" {
+		// The runner knows only that it was told to stop.
+		failure.Message = fmt.Sprintf("pod %s %s: %s", pod.Name, disruption(pod), failure.Message)
+	}
+	result.StoreError = claim.StoreError
+	if !claim.Done {
+		result.StoreError = "the runner did not finish storing the artifacts: " + loss.Message
+	}
+	return result, 0
+}
+
+// conclude makes the Run final. What it learned is stored first, so that a Run never names a Script that does not exist.
+func (r *runReconciler) conclude(ctx context.Context, run *v1alpha1.Run, result protocol.Result, now time.Time) error {
+	learned := plan.Conclude(run, result, r.options.Bucket.URL, now)
+	if learned == nil {
+		return nil
+	}
+	automation, err := get[v1alpha1.Automation](ctx, r.live, run.Namespace, run.Spec.AutomationRef.Name)
+	if automation == nil {
+		run.Status.Script = nil
+		return err
+	}
+	learned.OwnerReferences = ownedBy(automation, "Automation")
+	var obstacle string
+	switch err := r.cached.Create(ctx, learned); {
+	case err == nil:
+		return nil
+	case apierrors.IsAlreadyExists(err):
+		existing := &v1alpha1.Script{}
+		if err := r.live.Get(ctx, client.ObjectKeyFromObject(learned), existing); err != nil || *plan.RefTo(existing) == *run.Status.Script {
+			return err
+		}
+		obstacle = fmt.Sprintf("Script %q has other content; delete or rename it", learned.Name)
+	case apierrors.IsInvalid(err) || apierrors.IsForbidden(err) || apierrors.IsBadRequest(err) || now.After(run.Status.Runner.Deadline.Add(uploadGrace)):
+		obstacle = err.Error()
+	default:
+		return err
+	}
+	// The task was done, and to call it failed would invite someone to do it again.
+	run.Status.Script, run.Status.Message = nil, plan.Clip("the Run succeeded, but its Script could not be kept, so the next Run explores again: "+obstacle)
+	return nil
+}
