@@ -22,8 +22,6 @@ spec:
         image: localhost/rote-manager:dev
         args:
         - --leader-elect
-        - --gateway-service=rote-gateway
-        - --gateway-tls-secret=rote-gateway-tls
         - --runner-image=$(RUNNER_IMAGE)
         - --bucket=$(BUCKET)
         - --s3-endpoint=$(S3_ENDPOINT)

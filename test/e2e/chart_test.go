@@ -1,0 +1,65 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"net/http"
+	"testing"
+
+	"rote.dev/rote/api/v1alpha1"
+	"rote.dev/rote/internal/demo"
+	"rote.dev/rote/test/e2e/harness"
+)
+
+func TestBucketOutageAndUpgradeLoseNothing(t *testing.T) {
+	ns, system := harness.NewNamespace(t), harness.System(t)
+	ns.Apply("%s", demo.ScriptManifests(harness.Serve(t, demo.Portal())))
+	earlier := ns.Finished(ns.FirstRun(scripted))
+	secrets := func() string {
+		return system.Kubectl("get", "secret", "rote-seaweedfs", "rote-gateway-tls", "--output=jsonpath={.items[*].data}")
+	}
+	before := secrets()
+
+	restore := func() {
+		system.Kubectl("scale", "statefulset/rote-seaweedfs", "--replicas=1")
+		system.Kubectl("rollout", "status", "statefulset/rote-seaweedfs", "--timeout=3m")
+	}
+	t.Cleanup(restore)
+	system.Kubectl("scale", "statefulset/rote-seaweedfs", "--replicas=0")
+	system.Kubectl("wait", "pod/rote-seaweedfs-0", "--for=delete", "--timeout=2m")
+	// A new manager has no memory of the bucket as it was.
+	system.Kubectl("delete", "pods", "--selector=app.kubernetes.io/component=manager")
+	ns.Apply(monthRun, scripted, "2026-07")
+	wantRun(t, ns, "month-2026-07", v1alpha1.PhasePending, v1alpha1.ReasonBucketUnavailable, "s3://rote", "rote-seaweedfs")
+
+	restore()
+	harness.Upgrade(t)
+	if secrets() != before {
+		t.Error("the upgrade changed the bucket's keys or the gateway's certificate")
+	}
+	bucket := harness.OpenBucket(t)
+	wantInvoice(t, bucket, ns.Finished("month-2026-07"), v1alpha1.ModeReplay, "2026-07")
+	wantInvoice(t, bucket, earlier, v1alpha1.ModeReplay, "2026-12")
+}
+
+func TestBucketNeedsItsKeys(t *testing.T) {
+	t.Parallel()
+	response, err := http.Get(harness.OpenBucket(t).Endpoint + "/rote")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusForbidden {
+		t.Errorf("listing the bucket with no keys gave %s", response.Status)
+	}
+}
+
+func TestSamplesAreValid(t *testing.T) {
+	t.Parallel()
+	ns := harness.NewNamespace(t)
+	ns.Kubectl("apply", "--kustomize", harness.Path("config/samples"))
+	ns.Kubectl("wait", "script/invoices", "--for=condition=Ready", "--timeout=2m")
+	// With no model in the namespace, nothing visits the samples' made-up site.
+	wantNotReady(t, ns, "automation/invoices", v1alpha1.ReasonModelNotConfigured)
+	wantRun(t, ns, "invoices-november", v1alpha1.PhasePending, v1alpha1.ReasonModelNotConfigured)
+}
