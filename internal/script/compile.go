@@ -9,8 +9,10 @@ import (
 
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/operators"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
+	"github.com/google/cel-go/common/types/traits"
 	"github.com/google/cel-go/ext"
 	"github.com/google/cel-go/interpreter"
 	"k8s.io/utils/lru"
@@ -76,7 +78,7 @@ func compile(source string) (*program, error) {
 	if issues.Err() != nil {
 		return nil, describeIssue(source, issues)
 	}
-	if compiled.cel, err = env.Program(checked, cel.CostTracking(textCost{}), cel.CostLimit(maxCost)); err != nil {
+	if compiled.cel, err = env.Program(checked, cel.CostTracking(ownCosts{}), cel.CostLimit(maxCost)); err != nil {
 		return nil, fmt.Errorf("in `%s`: %w", clip(source), err)
 	}
 	programs.Add(source, compiled)
@@ -103,7 +105,7 @@ func describeIssue(source string, issues *cel.Issues) error {
 func freeNames(env *cel.Env, root ast.NavigableExpr) []string {
 	var free []string
 	for _, e := range ast.MatchDescendants(root, ast.KindMatcher(ast.IdentKind)) {
-		name := e.AsIdent()
+		name := strings.TrimPrefix(e.AsIdent(), ".")
 		if !celTypes.Has(name) && !slices.Contains(free, name) && !isLoopVariable(e) && !isNamespace(env, e) {
 			free = append(free, name)
 		}
@@ -139,15 +141,21 @@ func isNamespace(env *cel.Env, ident ast.NavigableExpr) bool {
 	return call.IsMemberFunction() && call.Target().ID() == ident.ID() && env.HasFunction(ident.AsIdent()+"."+call.FunctionName())
 }
 
-// textCost charges a call for the text that it makes, which bounds an expression's memory.
-type textCost struct{}
+// ownCosts charges Rote's functions for the text that they make and the lists that they go through.
+type ownCosts struct{}
 
-func (textCost) CallCost(function, _ string, _ []ref.Val, result ref.Val) *uint64 {
-	text, ok := result.(types.String)
-	if !ok || !strings.HasPrefix(function, operatorPrefix) {
-		return nil
+func (ownCosts) CallCost(function, _ string, args []ref.Val, result ref.Val) *uint64 {
+	switch function {
+	case operatorPrefix + operators.Add:
+		if text, ok := result.(types.String); ok {
+			return new(uint64(1 + len(text)/10))
+		}
+	case "sum", "min", "max", operatorPrefix + operators.In, operatorPrefix + operators.Equals, operatorPrefix + operators.NotEquals:
+		if list, ok := args[len(args)-1].(traits.Lister); ok {
+			return new(uint64(1 + list.Size().(types.Int)))
+		}
 	}
-	return new(uint64(1 + len(text)/10))
+	return nil
 }
 
 func (p *program) eval(values map[string]any) (any, error) {

@@ -10,6 +10,7 @@ import (
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/operators"
+	"github.com/google/cel-go/common/overloads"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/common/types/traits"
@@ -30,6 +31,7 @@ var replacedOperators = map[string]func(a, b ref.Val) ref.Val{
 	operators.Modulo:    func(a, b ref.Val) ref.Val { return divide(a, b, remainder) },
 	operators.Equals:    func(a, b ref.Val) ref.Val { return compare(a, b, true) },
 	operators.NotEquals: func(a, b ref.Val) ref.Val { return compare(a, b, false) },
+	operators.In:        contains,
 }
 
 func replaceOperators(root ast.Expr) {
@@ -38,7 +40,9 @@ func replaceOperators(root ast.Expr) {
 		if e.Kind() != ast.CallKind {
 			return
 		}
-		if call := e.AsCall(); replacedOperators[call.FunctionName()] != nil {
+		call := e.AsCall()
+		toString := call.FunctionName() == overloads.TypeConvertString && !call.IsMemberFunction() && len(call.Args()) == 1
+		if toString || replacedOperators[call.FunctionName()] != nil {
 			e.SetKindCase(factory.NewCall(e.ID(), operatorPrefix+call.FunctionName(), call.Args()...))
 		}
 	}))
@@ -47,6 +51,7 @@ func replaceOperators(root ast.Expr) {
 func numberFunctions() []cel.EnvOption {
 	dyn := cel.DynType
 	options := []cel.EnvOption{
+		function(operatorPrefix+overloads.TypeConvertString, cel.StringType, cel.UnaryBinding(stringOf), dyn),
 		function("number", dyn, cel.UnaryBinding(parseNumber), dyn),
 		function("abs", dyn, onNumber("abs", func(x *big.Rat) *big.Rat { return x.Abs(x) }), dyn),
 		function("floor", dyn, onNumber("floor", floor), dyn),
@@ -174,6 +179,30 @@ func compare(a, b ref.Val, equal types.Bool) ref.Val {
 		return mismatch("compare", a, b)
 	}
 	return types.Bool((types.Equal(a, b) == types.True) == bool(equal))
+}
+
+func contains(element, container ref.Val) ref.Val {
+	list, ok := container.(traits.Lister)
+	if !ok {
+		if keys, ok := container.(traits.Container); ok {
+			return keys.Contains(element)
+		}
+		return types.NewErr("in needs a list or a map, not %s; for a part of a text, use contains(…)", kindOf(container))
+	}
+	for it := list.Iterator(); it.HasNext() == types.True; {
+		if found := compare(element, it.Next(), true); found != types.False {
+			return found
+		}
+	}
+	return types.False
+}
+
+// stringOf differs from CEL's string() in writing no exponent.
+func stringOf(value ref.Val) ref.Val {
+	if number, ok := value.(types.Double); ok {
+		return types.String(strconv.FormatFloat(float64(number), 'f', -1, 64))
+	}
+	return value.ConvertToType(types.StringType)
 }
 
 var plainNumber = regexp.MustCompile(`^[-+]?([0-9]{1,40}(\.[0-9]{0,40})?|\.[0-9]{1,40})$`)
