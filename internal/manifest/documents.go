@@ -79,8 +79,9 @@ func parseYAML(text []byte) ([]*yaml.Node, error) {
 }
 
 var (
-	syntaxLine       = regexp.MustCompile(`^line ([0-9]+): `)
-	unquotedTemplate = regexp.MustCompile(`[:-] +\{\{`)
+	syntaxLine        = regexp.MustCompile(`^line ([0-9]+): `)
+	strayNoBreakSpace = regexp.MustCompile(`^[ -]*([\w./-]+:)?\x{a0}`)
+	unquotedTemplate  = regexp.MustCompile(`[:-] +\{\{`)
 )
 
 func explainSyntax(err error, text []byte) (line int, message string) {
@@ -99,7 +100,11 @@ func explainSyntax(err error, text []byte) (line int, message string) {
 	for content := range bytes.Lines(text) {
 		// The library reports the line where the broken block starts, or the one before it.
 		switch number++; {
-		case number < line:
+		case number < line-1:
+		case bytes.HasPrefix(content, []byte("```")):
+			return number, "the line is a Markdown code fence; remove it"
+		case strayNoBreakSpace.Match(content):
+			return number, "the line has a no-break space, as text copied from a web page does; type an ordinary space"
 		case bytes.HasPrefix(bytes.TrimLeft(content, " "), []byte("\t")):
 			return number, "the line is indented with a tab, which YAML forbids; use spaces"
 		case unquotedTemplate.Match(content) && !bytes.ContainsAny(content, `"'`):

@@ -111,6 +111,8 @@ func TestFaultsNameThePlaceAndTheCure(t *testing.T) {
 		strings.Replace(automation, "name: a", "name: ../a", 1):                     "metadata.name: use at most 253",
 		strings.Replace(automation, "{name: a}", "{}", 1):                           "give the object a name",
 		"{\"kind\": \"Run\", \"apiVersion\": \"rote.dev/v1alpha1\",\n\"spek\": {}}": "f.yaml:2: Run: spek: unknown field",
+		"```yaml\n" + automation:                                                    "f.yaml:1: the line is a Markdown code fence",
+		strings.Replace(automation, " ", "\u00a0", 1):                               "f.yaml:1: the line has a no-break space",
 		"spec: {}":                          "kind: this is missing",
 		"- a":                               "this is a list, not an object",
 		"caf\xe9: 1":                        "save it as UTF-8",
