@@ -108,8 +108,8 @@ type chunk struct {
 func (c chunk) isValue() bool { return c.source != "" }
 
 // refuse never quotes the value, which may be a secret.
-func (c chunk) refuse(format string, args ...any) error {
-	return fmt.Errorf("{{ %s }} %s", clip(c.source), fmt.Sprintf(format, args...))
+func (c chunk) refuse(why string) error {
+	return fmt.Errorf("{{ %s }} %s", clip(c.source), why)
 }
 
 // joiner puts chunks together in one syntax, so that the values among them stay data.

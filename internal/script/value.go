@@ -51,7 +51,7 @@ func convert(value ref.Val, left *int) (any, error) {
 	case types.Timestamp:
 		return v.Format(time.RFC3339), nil
 	case types.Duration:
-		return v.Duration.String(), nil
+		return v.String(), nil
 	case *types.Optional:
 		if !v.HasValue() {
 			return nil, nil
@@ -90,7 +90,7 @@ func convertMap(m traits.Mapper, left *int) (any, error) {
 func toText(value any) (string, error) {
 	switch v := value.(type) {
 	case nil:
-		return "", errors.New("it has no value (null); give one, or a default with ? :")
+		return "", errors.New("it has no value (null); give it one, or use ? : for a default")
 	case string:
 		return v, nil
 	case float64:
