@@ -1,0 +1,214 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+)
+
+const (
+	maxSnapshotFrames = 20
+	// maxFrameDepth leaves a target one level of within for the element's own frame.
+	maxFrameDepth = 3
+	framePatience = 5 * time.Second
+)
+
+// Snapshot is a tab as a model is shown it.
+type Snapshot struct {
+	// URL is not redacted.
+	URL string
+	// Document identifies the load of the top-level page. Refs hold for as long as it is the same.
+	Document string
+	// Elements holds what a step can act on, by ref.
+	Elements map[string]*Control
+	// MayShowSecret says that a picture of the page could give a secret away.
+	MayShowSecret bool
+
+	heading string
+	parts   []string
+	views   []*view
+}
+
+// Control is something on a page that a step can act on. Its texts are not redacted.
+type Control struct {
+	Role string `json:"role"`
+	Name string `json:"name"`
+	// Context is the first text of the row or item that the element is in.
+	Context string   `json:"context"`
+	Hint    string   `json:"hint"`
+	Value   string   `json:"value"`
+	Checked bool     `json:"checked"`
+	States  []string `json:"states"`
+	Options []string `json:"options"`
+	// Revealed marks a password that the page has been told to show.
+	Revealed bool `json:"revealed"`
+	Handle   int  `json:"handle"`
+
+	view *view
+}
+
+// Asks reports whether the element takes a value or is a choice, which a form may need before it is sent.
+func (e *Control) Asks() bool {
+	return slices.Contains([]string{"textbox", "password", "combobox", "listbox", "spinbutton", "checkbox", "radio", "option"}, e.Role)
+}
+
+// view is one document of a snapshot.
+type view struct {
+	world *world
+	// owner is the iframe that holds the document, or nil at the top.
+	owner *Control
+	depth int
+	// prefix starts the refs of the document's elements.
+	prefix string
+	// squashed is all of the visible text, however long.
+	squashed string
+}
+
+// Snapshot describes the tab once it has settled, with its frames and open shadow roots. Masked lists,
+// for each Document, the refs of fields whose values are left out, as a password's always is.
+func (t *Tab) Snapshot(ctx context.Context, masked map[string][]string) (*Snapshot, error) {
+	for {
+		// A page that sends itself elsewhere is looked at again when it gets there.
+		if snapshot, err := t.snapshot(ctx, masked); !errors.Is(err, errGone) || limitOf(ctx).left() <= 0 {
+			return snapshot, t.diagnose(ctx, err)
+		}
+	}
+}
+
+func (t *Tab) snapshot(ctx context.Context, masked map[string][]string) (*Snapshot, error) {
+	if err := t.settle(ctx); err != nil {
+		return nil, err
+	}
+	top, err := t.main.enter(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r := snapshotReader{Snapshot: &Snapshot{Elements: map[string]*Control{}}, masked: masked}
+	r.out.redactor = t.browser.settings.Redactor
+	if err := r.read(ctx, &view{world: top}); err != nil {
+		return nil, err
+	}
+	const roomForPartNumber = 100
+	r.parts = r.out.parts(maxPartBytes - len(r.heading) - roomForPartNumber)
+	r.MayShowSecret = r.MayShowSecret || r.out.redacted
+	return r.Snapshot, nil
+}
+
+type snapshotReader struct {
+	*Snapshot
+	masked map[string][]string
+	out    outliner
+}
+
+func (r *snapshotReader) read(ctx context.Context, v *view) error {
+	var seen struct {
+		URL   string    `json:"url"`
+		Title string    `json:"title"`
+		Lines [][]piece `json:"lines"`
+		Cut   bool      `json:"cut"`
+		Text  string    `json:"text"`
+	}
+	if err := v.world.call(ctx, &seen, "snapshot"); err != nil {
+		return err
+	}
+	if v.owner == nil {
+		r.URL, r.Document = seen.URL, v.world.unique
+		if r.heading = r.out.clip(seen.URL, maxRunOfText/2); seen.Title != "" {
+			r.heading += " " + r.out.quote(seen.Title, maxName)
+		}
+	}
+	v.squashed = squash(seen.Text)
+	r.views = append(r.views, v)
+	r.MayShowSecret = r.MayShowSecret || r.out.redactor.String(seen.Text) != seen.Text
+	for _, line := range seen.Lines {
+		for _, p := range line {
+			if p.Element == nil {
+				r.out.text(p.Text)
+				continue
+			}
+			p.Element.view = v
+			r.element(ctx, p.Element)
+		}
+		r.out.endLine()
+	}
+	if seen.Cut {
+		r.out.write("(The rest of this document is too long to show.)")
+		r.out.endLine()
+	}
+	return nil
+}
+
+func (r *snapshotReader) element(ctx context.Context, e *Control) {
+	if e.Role == "frame" {
+		r.frame(ctx, e)
+		return
+	}
+	ref := fmt.Sprintf("%se%d", e.view.prefix, e.Handle)
+	if e.Value != "" && slices.Contains(r.masked[r.Document], ref) {
+		e.Value, e.States, r.MayShowSecret = "", append(e.States, "filled"), true
+	}
+	r.MayShowSecret = r.MayShowSecret || e.Revealed
+	r.Elements[ref] = e
+	r.out.element(ref, e)
+}
+
+// frame shows a frame's document in its place. One that cannot be read, as an advertisement may not, fails nothing.
+func (r *snapshotReader) frame(ctx context.Context, owner *Control) {
+	r.out.endLine()
+	r.out.text("Frame: " + owner.Name)
+	r.out.endLine()
+	end := "(This frame cannot be read.)"
+	ctx, cancel := context.WithTimeout(ctx, framePatience)
+	defer cancel()
+	if outer := owner.view; len(r.views) < maxSnapshotFrames && outer.depth < maxFrameDepth {
+		inner := &view{owner: owner, depth: outer.depth + 1, prefix: fmt.Sprintf("%sf%d", outer.prefix, owner.Handle)}
+		var err error
+		if inner.world, err = outer.world.child(ctx, owner.Handle); err == nil && r.read(ctx, inner) == nil {
+			end = "End of frame"
+		}
+	}
+	r.out.write(end)
+	r.out.endLine()
+}
+
+// Parts returns how many parts the outline takes, each of at most about 8,000 tokens.
+func (s *Snapshot) Parts() int { return len(s.parts) }
+
+// Part returns one part of the outline, from 1, redacted. A number out of range gives the nearest.
+func (s *Snapshot) Part(number int) string {
+	if len(s.parts) == 1 {
+		return s.heading + "\n" + s.parts[0]
+	}
+	number = max(1, min(number, len(s.parts)))
+	return fmt.Sprintf("%s\n%s\n(Part %d of %d.)", s.heading, s.parts[number-1], number, len(s.parts))
+}
+
+// Outline returns the whole outline, redacted.
+func (s *Snapshot) Outline() string { return s.heading + "\n" + strings.Join(s.parts, "\n") }
+
+// Shows reports whether the text was visible anywhere, ignoring case and spacing.
+// It errs towards yes: a target may still not match the text.
+func (s *Snapshot) Shows(text string) bool { return s.viewThatShows(text) != nil }
+
+func (s *Snapshot) viewThatShows(text string) *view {
+	text = squash(text)
+	for _, v := range s.views {
+		if strings.Contains(v.squashed, text) {
+			return v
+		}
+	}
+	return nil
+}
+
+func squash(text string) string {
+	return strings.Map(func(char rune) rune {
+		if unicode.IsSpace(char) || unicode.Is(unicode.Cf, char) {
+			return -1
+		}
+		return unicode.ToLower(char)
+	}, text)
+}
