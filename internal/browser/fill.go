@@ -1,0 +1,243 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/chromedp/cdproto/input"
+
+	"rote.dev/rote/api/v1alpha1"
+	"rote.dev/rote/internal/protocol"
+)
+
+// field is how the in-page script says that a control is worked.
+type field struct {
+	Kind      string `json:"kind"`
+	MaxLength int    `json:"maxLength"`
+	Boxes     []int  `json:"boxes"`
+	Checked   bool   `json:"checked"`
+}
+
+// The kinds of field.
+const (
+	kindEditor = "editor"
+	kindPicker = "picker"
+	kindBoxes  = "boxes"
+	kindNative = "native"
+	kindOther  = "other"
+)
+
+const (
+	// readBackHorizon takes in the timers with which a page corrects a field straight away.
+	readBackHorizon = 15 * time.Millisecond
+	// maxKeyed is the longest text that is typed key by key when a field refuses it whole.
+	maxKeyed = 200
+)
+
+// held is what a control holds. It is nil for one that has left the page.
+type held struct {
+	Value   string `json:"value"`
+	Checked bool   `json:"checked"`
+}
+
+func (e *Element) readBack(ctx context.Context, handles ...int) ([]*held, error) {
+	values := make([]*held, len(handles))
+	if err := e.world.call(ctx, &values, "readBack", handles, readBackHorizon.Milliseconds()); !errors.Is(err, errGone) {
+		return values, err
+	}
+	return values, nil
+}
+
+// Fill replaces the content of a field, and reads it back.
+func (e *Element) Fill(ctx context.Context, text string) error {
+	return e.tab.diagnose(ctx, e.fill(ctx, text))
+}
+
+func (e *Element) fill(ctx context.Context, text string) error {
+	switch f := e.seen.Field; {
+	case f.Kind == kindOther:
+		opened, err := e.openField(ctx)
+		if err != nil {
+			return err
+		}
+		return noRepeat(opened.fill(ctx, text))
+	case f.Kind == kindBoxes:
+		return e.fillBoxes(ctx, text)
+	case f.Kind == kindPicker:
+		if err := e.set(ctx, nil, "setPicker", e.seen.Handle, text); err != nil {
+			return err
+		}
+		return e.verify(ctx, text)
+	}
+	if err := e.insert(ctx, text); err != nil {
+		return err
+	}
+	rejected := e.verify(ctx, text)
+	tooLong := e.seen.Field.MaxLength > 0 && len(utf16.Encode([]rune(text))) > e.seen.Field.MaxLength
+	// A line break typed as a key would submit the form.
+	if !isRejection(rejected) || tooLong || len(text) > maxKeyed || strings.ContainsAny(text, "\r\n\t") {
+		return rejected
+	}
+	// Some masks heed only keys.
+	if err := e.typeKeys(ctx, text); err != nil {
+		return noRepeat(err)
+	}
+	return e.verify(ctx, text)
+}
+
+// noRepeat is for the later parts of an action, by when some of it has reached the page.
+func noRepeat(err error) error {
+	if errors.Is(err, ErrNotDelivered) {
+		return protocol.Fail(v1alpha1.ReasonValueRejected, "the page changed while the value was being entered")
+	}
+	return err
+}
+
+func isRejection(err error) bool {
+	failure, ok := errors.AsType[*protocol.Failure](err)
+	return ok && failure.Reason == v1alpha1.ReasonValueRejected
+}
+
+// insert replaces the field's content in one edit, as a paste does.
+func (e *Element) insert(ctx context.Context, text string) error {
+	if err := e.arm(ctx, "beginFill", e.seen.Handle); err != nil {
+		return err
+	}
+	if text == "" {
+		return e.dispatch(ctx, Chord{namedKeys()["Backspace"]}.send)
+	}
+	last, _ := utf8.DecodeLastRuneInString(text)
+	if last < ' ' {
+		last = ' '
+	}
+	return e.dispatch(ctx, func(s *session) []*reply {
+		return []*reply{
+			send(s, input.InsertText, input.InsertTextParams{Text: text}),
+			// Older pages check a field when a key comes up.
+			send(s, input.DispatchKeyEvent, keyEvent(input.DispatchKeyEventTypeKeyUp, keyOf(last), 0)),
+		}
+	})
+}
+
+// typeKeys clears the field and types one key at a time, letting the page move the caret after each.
+func (e *Element) typeKeys(ctx context.Context, text string) error {
+	if err := e.insert(ctx, ""); err != nil {
+		return err
+	}
+	for _, r := range text {
+		if err := e.press(ctx, Chord{keyOf(r)}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// verify reads the field back. One that has left the page, as on submitting itself, is taken to have accepted.
+func (e *Element) verify(ctx context.Context, text string) error {
+	values, err := e.readBack(ctx, e.seen.Handle)
+	if err != nil || values[0] == nil {
+		return err
+	}
+	got, exact := values[0].Value, e.Facts.Type == "password" || e.seen.Field.Kind == kindPicker
+	if got == text || !exact && sameValue(text, got) {
+		return nil
+	}
+	return e.rejected(text, got)
+}
+
+func (e *Element) rejected(text, got string) error {
+	b := e.tab.browser
+	hint := ""
+	if e.seen.Field.Kind == kindPicker {
+		hint = ". A " + e.Facts.Type + " input takes its value in the ISO form, such as 2026-03-09 or 14:30"
+	}
+	// What is left of a secret cannot be recognised, and so cannot be redacted.
+	if e.Facts.Type == "password" || b.settings.Redactor.String(text) != text {
+		return protocol.Fail(v1alpha1.ReasonValueRejected, "the field did not keep the secret as it was typed%s", hint)
+	}
+	return protocol.Fail(v1alpha1.ReasonValueRejected, "the field holds %q instead of %q%s", b.clip(got, 120), b.clip(text, 120), hint)
+}
+
+// openField clicks something that only looks like a field, and returns the field that appears.
+func (e *Element) openField(ctx context.Context) (*Element, error) {
+	if err := e.click(ctx, Click{}); err != nil {
+		return nil, err
+	}
+	var opened *Element
+	done, err := e.retry(ctx, func() (bool, error) {
+		var handle int
+		err := e.world.call(ctx, &handle, "openedField")
+		if err != nil || handle == 0 {
+			return false, err
+		}
+		opened, err = e.beside(ctx, handle, NeedFill)
+		return err == nil && opened.seen.State == stateFound, err
+	})
+	if err == nil && !done {
+		err = protocol.Fail(v1alpha1.ReasonValueRejected, "the target takes no text, and clicking it opened no field. If it is a drop-down, use select")
+	}
+	return opened, err
+}
+
+// fillBoxes enters a code that is split over several boxes.
+func (e *Element) fillBoxes(ctx context.Context, text string) error {
+	boxes, code := e.seen.Field.Boxes, []rune(text)
+	if len(code) != len(boxes) {
+		code = []rune(strings.NewReplacer(" ", "", "-", "").Replace(text))
+	}
+	if len(code) != len(boxes) {
+		return protocol.Fail(v1alpha1.ReasonValueRejected, "the value has %d characters, and the page has %d boxes for it", len(code), len(boxes))
+	}
+	for i, handle := range boxes {
+		box := &Element{tab: e.tab, place: e.place, seen: sighting{Handle: handle}}
+		err := box.arm(ctx, "beginFill", handle)
+		if err == nil {
+			err = box.dispatch(ctx, Chord{keyOf(code[i])}.send)
+		}
+		if err != nil && i > 0 {
+			return noRepeat(err)
+		} else if err != nil {
+			return err
+		}
+	}
+	values, err := e.readBack(ctx, boxes...)
+	for i, value := range values {
+		if err == nil && value != nil && !strings.EqualFold(value.Value, string(code[i])) {
+			return protocol.Fail(v1alpha1.ReasonValueRejected, "box %d of %d did not keep its character", i+1, len(boxes))
+		}
+	}
+	return err
+}
+
+// SetChecked brings a checkbox, radio button or switch to a state. It clicks only if it must.
+func (e *Element) SetChecked(ctx context.Context, checked bool) error {
+	return e.tab.diagnose(ctx, e.setChecked(ctx, checked))
+}
+
+func (e *Element) setChecked(ctx context.Context, checked bool) error {
+	switch f := e.seen.Field; {
+	case f.Kind == kindOther:
+		return protocol.Fail(v1alpha1.ReasonValueRejected, "the target is not a checkbox, radio button or switch, so its state cannot be read. Use click")
+	case f.Checked == checked:
+		return nil
+	case !checked && e.Facts.Role == "radio":
+		return protocol.Fail(v1alpha1.ReasonValueRejected, "a radio button cannot be unchecked. Check another of its group")
+	}
+	if err := e.click(ctx, Click{}); err != nil {
+		return err
+	}
+	// A controlled input changes only when the page has come round to it.
+	for _, wait := range []func(context.Context) error{func(context.Context) error { return nil }, e.tab.settle} {
+		if err := wait(ctx); err != nil {
+			return err
+		}
+		if values, err := e.readBack(ctx, e.seen.Handle); err != nil || values[0] == nil || values[0].Checked == checked {
+			return err
+		}
+	}
+	return protocol.Fail(v1alpha1.ReasonValueRejected, "the page did not keep the change: after the click, checked is still %t", !checked)
+}

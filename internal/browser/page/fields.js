@@ -1,0 +1,232 @@
+// Text fields, checkboxes and file inputs: which element holds the value, and what a person would click.
+
+const TYPED = /^(text|search|email|url|tel|password|number)$/;
+/** Inputs that Chrome draws as pickers, which take no typed text. */
+const PICKED = /^(date|time|datetime-local|month|week|color|range)$/;
+const TEXT_FIELDS = 'input, textarea, [contenteditable]:not([contenteditable=false])';
+
+/**
+ * @param {Element | null | undefined} element
+ * @returns {element is HTMLInputElement | HTMLTextAreaElement}
+ */
+function isTextField(element) {
+  return element instanceof HTMLTextAreaElement || (element instanceof HTMLInputElement && (TYPED.test(element.type) || PICKED.test(element.type)));
+}
+
+/** @param {Element | null | undefined} element */
+function isEditable(element) {
+  if (isTextField(element)) return !element.readOnly && !element.disabled;
+  return element instanceof HTMLElement && element.isContentEditable && !(element instanceof HTMLInputElement);
+}
+
+/**
+ * The control that a match stands for: its label's, the match itself, or the only one inside it.
+ * @param {Element} element
+ * @param {string} selector
+ * @param {(element: Element) => boolean} fits
+ */
+function controlFor(element, selector, fits) {
+  if (fits(element)) return element;
+  const label = closest(element, 'label');
+  if (label instanceof HTMLLabelElement && label.control && fits(label.control)) return label.control;
+  const [inner, another] = queryAll(element, selector).filter(fits);
+  return inner && !another ? inner : element;
+}
+
+/** @param {Element} element */
+function fillControl(element) {
+  const editor = element instanceof HTMLElement && element.isContentEditable && closest(element, '[contenteditable]');
+  return editor || controlFor(element, TEXT_FIELDS, (one) => (isTextField(one) || isEditable(one)) && isVisible(one));
+}
+
+/** @param {Element} element */
+function keyControl(element) {
+  return element.matches(`${CONTROLS}, [tabindex], body`) ? element : (closest(element, CONTROLS) ?? fillControl(element));
+}
+
+/**
+ * The box that a widget draws around its control: the furthest near ancestor with no other control in it.
+ * @param {Element} control
+ */
+function widgetOf(control) {
+  let widget = control;
+  for (let up = 0, at = parentOf(control); at && up < 4 && !at.matches('body, form, fieldset, main, tr'); up++, at = parentOf(at)) {
+    const others = queryAll(at, 'input:not([type=hidden]), select, textarea, [role=combobox]').filter(
+      (other) => !encloses(control, other) && !encloses(other, control) && isVisible(other) && !isHiddenFromRoles(other),
+    );
+    if (others.length > (isVisible(control) && !isHiddenFromRoles(control) ? 0 : 1)) break;
+    widget = at;
+  }
+  return widget;
+}
+
+/**
+ * A field counts as uncovered under its own floating label or placeholder.
+ * @param {Element} field
+ * @param {boolean} keys
+ */
+function aimAtField(field, keys) {
+  if (field === document.body) return Promise.resolve(undefined);
+  /** @type {(hit: Element) => boolean} */
+  const decorates = (hit) => {
+    const [own, other] = [field.getBoundingClientRect(), hit.getBoundingClientRect()];
+    const control = closest(hit, CONTROLS);
+    return other.height < Math.max(own.height * 3, 80) && encloses(widgetOf(field), hit) && (!control || encloses(control, field));
+  };
+  return aimAt(field, { keys, accepts: (hit) => receivesClick(field, hit) || decorates(hit) });
+}
+
+/**
+ * What Go needs to know of a control to choose how to work it.
+ * @param {Element} element
+ * @param {Need} need
+ */
+function fieldOf(element, need) {
+  if (need === 'check') return { kind: checkedState(element) === undefined ? 'other' : 'toggle', checked: checkedState(element) };
+  if (need === 'select') return { kind: element instanceof HTMLSelectElement && selectHandle(element) === element ? 'native' : 'other' };
+  if (need === 'upload') return { kind: isFileInput(element) ? 'native' : 'other' };
+  if (need !== 'fill') return undefined;
+  const boxes = codeBoxes(element).map(handleOf);
+  if (boxes.length) return { kind: 'boxes', boxes };
+  if (!isEditable(element)) return { kind: 'other' };
+  if (!isTextField(element)) return { kind: 'editor' };
+  return { kind: PICKED.test(element.type) ? 'picker' : 'text', maxLength: Math.max(element.maxLength, 0) };
+}
+
+/**
+ * The boxes of a code that is split one character to a box, given their group or the first of them.
+ * @param {Element} element
+ */
+function codeBoxes(element) {
+  /** @type {(scope: Element) => Element[]} */
+  const inputsIn = (scope) => queryAll(scope, 'input').filter((input) => isTextField(input) && isVisible(input));
+  /** @type {(input: Element) => boolean} */
+  const small = (input) => input.matches('[maxlength="1"], [size="1"]') || input.getBoundingClientRect().width < 72;
+  if (!isTextField(element)) {
+    const boxes = isEditable(element) ? [] : inputsIn(element);
+    return boxes.length > 1 && boxes.every(small) ? boxes : [];
+  }
+  if (!small(element)) return [];
+  let levels = 0;
+  const group = closest(parentOf(element), (at) => levels++ < 4 && inputsIn(at).filter(small).length > 3);
+  const boxes = group && element.matches('[maxlength="1"], [autocomplete=one-time-code]') ? inputsIn(group).filter(small) : [];
+  return boxes[0] === element ? boxes : [];
+}
+
+/**
+ * Focuses a field and selects its content, so that what is typed next replaces it.
+ * @param {number} handle
+ */
+function beginFill(handle) {
+  const field = elementOf(handle);
+  if (!field || !expectKeys(handle)) return false;
+  if (isTextField(field)) field.select();
+  else getSelection()?.selectAllChildren(field);
+  return true;
+}
+
+/**
+ * The value that a field or an editor holds.
+ * @param {Element} element
+ */
+function valueOf(element) {
+  if (isTextField(element) || element instanceof HTMLSelectElement || element instanceof HTMLInputElement) return element.value;
+  return element instanceof HTMLElement ? element.innerText : (element.textContent ?? '');
+}
+
+/**
+ * Reads controls back, after the short timers that the action set. One that has left the page gives null.
+ * @param {number[]} handles
+ * @param {number} horizon
+ */
+async function readBack(handles, horizon) {
+  await timersDone(horizon);
+  return handles.map(elementOf).map((element) => (element ? { value: valueOf(element), checked: checkedState(element) } : null));
+}
+
+/**
+ * Tells the page that a control's value was set, as Chrome does when a person uses its picker.
+ * @param {Element} element
+ */
+function announce(element) {
+  element.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
+  element.dispatchEvent(new Event('change', { bubbles: true }));
+}
+
+/**
+ * @param {number} handle
+ * @param {string} value
+ */
+function setPicker(handle, value) {
+  const input = elementOf(handle);
+  if (!isTextField(input)) return false;
+  noteAction();
+  input.focus();
+  input.value = value;
+  announce(input);
+  return true;
+}
+
+/** The text field that has the focus, after a click on something that opens one. */
+function openedField() {
+  const active = focused();
+  if (active && isEditable(active) && isVisible(active)) return handleOf(active);
+  const [fresh, another] = queryAll(document, TEXT_FIELDS).filter((field) => isEditable(field) && isVisible(field) && isFresh(field));
+  return fresh && !another ? handleOf(fresh) : 0;
+}
+
+/** @param {Element} element */
+function checkControl(element) {
+  /** @type {(one: Element) => boolean} */
+  const toggles = (one) => checkedState(one) !== undefined;
+  const control = controlFor(element, 'input, [aria-checked]', toggles);
+  return toggles(control) ? control : (closest(element, toggles) ?? element);
+}
+
+/**
+ * What shows of a checkbox whose own input may be hidden: the input, its label, or the box drawn for it.
+ * @param {Element} input
+ */
+function checkHandle(input) {
+  if (checkedState(input) === undefined) return undefined;
+  /** @type {(one: Element) => boolean} */
+  const shows = (one) => {
+    const { width, height, right, bottom } = one.getBoundingClientRect();
+    return isVisible(one) && width > 2 && height > 2 && right + scrollX > 0 && bottom + scrollY > 0;
+  };
+  const parent = parentOf(input);
+  const drawn = parent && widgetOf(input) !== input && parent.getBoundingClientRect().height < 100 ? [parent] : [];
+  return [input, ...labelsOf(input), ...drawn].find(shows);
+}
+
+/** @param {Element} input */
+async function aimAtCheck(input) {
+  const handle = checkHandle(input) ?? input;
+  /** @type {(hit: Element) => boolean} */
+  const accepts = (hit) => {
+    // A link in the label, such as to the terms, is not the checkbox.
+    const control = closest(hit, CONTROLS);
+    if (control && control !== input && !encloses(control, input)) return false;
+    const parent = parentOf(input);
+    const drawnOver = handle === input && parent !== null && encloses(parent, hit) && hit.getBoundingClientRect().height < 100 && widgetOf(input) !== input;
+    return drawnOver || [input, handle, ...labelsOf(input)].some((part) => encloses(part, hit));
+  };
+  return aimAt(handle, { accepts });
+}
+
+/** @param {Element} element */
+function isFileInput(element) {
+  return element instanceof HTMLInputElement && element.type === 'file';
+}
+
+/** @param {Element} element */
+function uploadControl(element) {
+  return controlFor(element, 'input', isFileInput);
+}
+
+/** @param {Element} element */
+async function aimAtUpload(element) {
+  return isFileInput(element) ? undefined : aimAt(element, {});
+}
+
+expose({ beginFill, readBack, setPicker, openedField });

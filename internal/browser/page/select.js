@@ -1,0 +1,98 @@
+// Drop-downs. A native one is set directly. Any other is worked as a person does: open it, find
+// the option among what then shows, click it, and see that the widget took it.
+
+/** @param {Element} element */
+function selectControl(element) {
+  if (element.matches('[role=combobox], [role=listbox], input')) return element;
+  return controlFor(element, 'select', (one) => one instanceof HTMLSelectElement && (selectHandle(one) === one || !encloses(element, one) || one === element));
+}
+
+/**
+ * What shows of a drop-down. Libraries hide a native one and draw their own around it or beside it.
+ * @param {Element} select
+ */
+function selectHandle(select) {
+  /** @type {(one: Element | null) => one is Element} */
+  const shows = (one) => {
+    const box = one?.getBoundingClientRect();
+    return Boolean(one && box && isVisible(one) && box.width > 2 && box.height > 2 && box.right + scrollX > 0);
+  };
+  if (!(select instanceof HTMLSelectElement)) return isVisible(select) ? select : undefined;
+  if (shows(select) && !isHiddenFromRoles(select)) return select;
+  const parent = parentOf(select);
+  const beside = [select.nextElementSibling, select.previousElementSibling].filter(
+    (one) => one && !one.matches('label, select, br, input, a, button:not([aria-haspopup], [aria-expanded])'),
+  );
+  const around = parent && widgetOf(select) !== select && parent.getBoundingClientRect().height < 120 ? parent : null;
+  return [...beside, around, select].find(shows);
+}
+
+/** @param {Element} element */
+async function aimAtSelect(element) {
+  const handle = selectHandle(element) ?? element;
+  if (handle instanceof HTMLSelectElement) return aimAtField(handle, true);
+  if (handle.matches('input')) return aimAtField(handle, false);
+  // A button inside the widget may clear it, or remove one of its choices.
+  /** @type {(hit: Element) => boolean} */
+  const clears = (hit) => {
+    const button = closest(hit, 'button, a[href], [role=button]');
+    return Boolean(button && !encloses(button, handle) && !button.matches('[aria-haspopup], [aria-expanded]'));
+  };
+  return aimAt(handle, { accepts: (hit) => receivesClick(handle, hit) && !clears(hit) });
+}
+
+/**
+ * The options of a native drop-down that a value names: by their text, or else by their value.
+ * @param {HTMLSelectElement} select
+ * @param {string} value
+ */
+function nativeOptions(select, value) {
+  const options = Array.from(select.options);
+  const test = textTest(value, '');
+  const tiers = [options.filter((option) => collapse(option.label) === value), options.filter((option) => test(option.label)), options.filter((option) => option.value === value)];
+  const found = tiers.find((tier) => tier.length) ?? [];
+  // A list may repeat its most used entries at the top.
+  return found.filter((option, i) => found.findIndex((other) => other.value === option.value) === i);
+}
+
+/**
+ * Chooses in a native drop-down, if it has every value once.
+ * @param {number} handle
+ * @param {string[]} values
+ */
+function chooseNative(handle, values) {
+  const select = elementOf(handle);
+  if (!(select instanceof HTMLSelectElement)) return { problem: 'gone' };
+  if (values.length > 1 && !select.multiple) return { problem: 'single' };
+  /** @type {HTMLOptionElement[]} */
+  const chosen = [];
+  for (const [index, value] of values.entries()) {
+    const [option, another] = nativeOptions(select, value);
+    const problem = another ? 'several' : !option ? 'missing' : option.matches(':disabled') ? 'disabled' : '';
+    if (problem || !option) return { problem, index, options: Array.from(select.options, (one) => bounded(one.label)).slice(0, 12) };
+    chosen.push(option);
+  }
+  noteAction();
+  select.focus();
+  if (select.multiple) for (const option of select.options) option.selected = chosen.includes(option);
+  else if (chosen[0]) chosen[0].selected = true;
+  announce(select);
+  return {};
+}
+
+/**
+ * Whether a native drop-down still holds the values, once the page has had its say.
+ * @param {number} handle
+ * @param {string[]} values
+ */
+async function nativeHolds(handle, values) {
+  await timersDone(500);
+  const select = elementOf(handle);
+  if (!(select instanceof HTMLSelectElement)) return { holds: true };
+  const selected = Array.from(select.selectedOptions);
+  const wanted = values.map((value) => nativeOptions(select, value)[0]?.value);
+  const holds = wanted.every((value) => selected.some((option) => option.value === value)) && selected.every((option) => wanted.includes(option.value));
+  return { holds, shows: bounded(selected.map((option) => option.label).join(', ')) };
+}
+
+expose({ chooseNative, nativeHolds });
