@@ -1,0 +1,130 @@
+package runner
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"rote.dev/rote/api/v1alpha1"
+	"rote.dev/rote/internal/browser"
+	"rote.dev/rote/internal/model"
+	"rote.dev/rote/internal/protocol"
+	"rote.dev/rote/internal/script"
+	"rote.dev/rote/internal/secret"
+	"rote.dev/rote/runner/internal/act"
+	"rote.dev/rote/runner/internal/agent"
+	"rote.dev/rote/runner/internal/replay"
+)
+
+// lastLookTimeout bounds the picture of a failure, which a stuck page never gives.
+const lastLookTimeout = time.Second
+
+// attempt is one call of Run.
+type attempt struct {
+	work     *protocol.Work
+	host     protocol.Host
+	chrome   func(context.Context) (*browser.Chrome, error)
+	redactor *secret.Redactor
+	folder   *folder
+	model    *model.Client
+	result   protocol.Result
+}
+
+func (a *attempt) run(ctx context.Context) error {
+	work := a.work
+	if work.Version != protocol.Version {
+		return protocol.Fail(v1alpha1.ReasonRunnerLost, "this runner takes Work of version %d, not %d; use the runner image of the manager's release", protocol.Version, work.Version)
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, work.Timeout,
+		protocol.Fail(v1alpha1.ReasonDeadlineExceeded, "the Run reached its timeout of %s; if it needs longer, raise spec.timeout", work.Timeout))
+	defer cancel()
+	scope, err := script.NewScope(work.Inputs, work.Secrets, time.Now().UTC())
+	if err != nil {
+		return act.BadExpression("inputs", err)
+	}
+	b, closeBrowser, err := a.open(ctx)
+	if err != nil {
+		return err
+	}
+	defer closeBrowser()
+
+	actor := act.New(act.Config{Work: work, Host: a.host, Browser: b, Scope: scope, Trace: a.folder.trace, Redactor: a.redactor, Usage: a.usage})
+	err = a.play(ctx, actor)
+	if err == nil {
+		err = b.Fault(ctx)
+	}
+	if err != nil {
+		lastLook(ctx, b)
+	}
+	a.result.Usage = a.usage()
+	for _, file := range actor.Files() {
+		a.result.Files = append(a.result.Files, file.File)
+		a.folder.add(protocol.FilesFolder+file.Name, file.Path)
+	}
+	return errors.Join(err, a.keepOutput(actor.Saved()))
+}
+
+func (a *attempt) open(ctx context.Context) (*browser.Browser, func(), error) {
+	start, own := a.chrome, a.chrome == nil
+	if own {
+		start = func(ctx context.Context) (*browser.Chrome, error) { return browser.Launch(ctx, browser.Options{}) }
+	}
+	chrome, err := start(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	b, err := chrome.Open(ctx, browser.Settings{Allowed: a.work.Allowed, Downloads: a.folder.dir, Trace: a.folder.trace, Redactor: a.redactor})
+	closeAll := func() {
+		if b != nil {
+			b.Close()
+		}
+		if own {
+			_ = chrome.Close() // Only a temporary folder can be left.
+		}
+	}
+	if err != nil {
+		closeAll()
+	}
+	return b, closeAll, err
+}
+
+func (a *attempt) play(ctx context.Context, actor *act.Actor) (err error) {
+	if a.work.Mode != v1alpha1.ModeExplore {
+		return replay.Run(ctx, actor, a.work.Script)
+	}
+	if a.model, err = model.New(a.work.Model, a.work.Budget, a.redactor); err != nil {
+		return err
+	}
+	a.result.Script, err = agent.Explore(ctx, actor, a.model, a.work)
+	return err
+}
+
+func (a *attempt) usage() v1alpha1.Usage {
+	if a.model == nil {
+		return v1alpha1.Usage{}
+	}
+	return a.model.Usage()
+}
+
+// lastLook adds a picture of the page as the failure left it.
+func lastLook(ctx context.Context, b *browser.Browser) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastLookTimeout)
+	defer cancel()
+	if tab, err := b.Tab(browser.MainTab); err == nil {
+		_, _ = tab.Screenshot(ctx) // The screencast's last picture stands in for it.
+	}
+}
+
+func (a *attempt) keepOutput(output map[string]any) error {
+	raw, err := json.Marshal(output)
+	if err != nil {
+		return act.BadExpression("output", err)
+	}
+	raw = a.redactor.JSON(raw)
+	if len(raw) <= protocol.MaxInlineOutput && len(output) > 0 {
+		a.result.Output = raw
+	}
+	a.folder.output = raw
+	return nil
+}

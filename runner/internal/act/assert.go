@@ -1,0 +1,75 @@
+package act
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"rote.dev/rote/api/v1alpha1"
+	"rote.dev/rote/internal/browser"
+	"rote.dev/rote/internal/protocol"
+	"rote.dev/rote/internal/script"
+)
+
+func (a *action) assert(ctx context.Context) error {
+	if a.step.That != "" {
+		holds, err := a.config.Scope.Holds(a.step.That)
+		switch {
+		case err != nil:
+			return BadExpression("that", err)
+		case !holds:
+			return a.untrue(a.step.That + " is false")
+		}
+		return nil
+	}
+	expect, shown, err := ExpandExpect(a.config.Scope, a.step.Expect)
+	if err != nil {
+		return err
+	}
+	_, err = a.tab.Expect(ctx, a.query, expect, a.stuck)
+	if mismatch, ok := errors.AsType[*browser.Mismatch](err); ok {
+		subject := "the page"
+		if a.query.Target != nil && mismatch.About != "url" && mismatch.About != "title" {
+			subject = a.query.String()
+		}
+		wanted, _ := json.Marshal(shown)
+		return a.untrue(fmt.Sprintf("expected %s of %s, and its %s", wanted, subject, mismatch))
+	}
+	if failure, ok := errors.AsType[*protocol.Failure](err); ok && failure.Reason == v1alpha1.ReasonTargetNotFound {
+		return a.untrue(failure.Message)
+	}
+	return err
+}
+
+// untrue is the failure of an assertion: the step's own message, and then what was seen.
+func (a *action) untrue(seen string) error {
+	if message, err := a.config.Scope.Expand(a.step.Message); err == nil && message.Shown != "" {
+		seen = message.Shown + " (" + seen + ")"
+	}
+	return protocol.Fail(v1alpha1.ReasonAssertionFailed, "%s", seen)
+}
+
+// ExpandExpect fills in an expectation. shown keeps its secrets as templates.
+func ExpandExpect(scope *script.Scope, expect *v1alpha1.Expect) (expanded, shown *v1alpha1.Expect, err error) {
+	expanded, shown = expect.DeepCopy(), expect.DeepCopy()
+	texts := func(e *v1alpha1.Expect) []*string { return []*string{e.Text, e.ContainsText, e.Value, e.Title, e.URL} }
+	for i, template := range texts(expanded) {
+		if template == nil {
+			continue
+		}
+		expand := scope.Expand
+		if template == expanded.URL {
+			expand = scope.ExpandURL
+		}
+		text, err := expand(*template)
+		if err == nil && text.Value == "" && template == expanded.ContainsText {
+			err = errors.New("containsText is empty, and every text contains an empty one")
+		}
+		if err != nil {
+			return nil, nil, BadExpression("expect", err)
+		}
+		*template, *texts(shown)[i] = text.Value, text.Shown
+	}
+	return expanded, shown, nil
+}

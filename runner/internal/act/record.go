@@ -1,0 +1,96 @@
+package act
+
+import (
+	"errors"
+	"time"
+
+	"rote.dev/rote/api/v1alpha1"
+	"rote.dev/rote/internal/browser"
+	"rote.dev/rote/internal/protocol"
+	"rote.dev/rote/internal/script"
+	"rote.dev/rote/internal/trace"
+)
+
+// proposal is what an action would do, and to what.
+type proposal struct {
+	Action  v1alpha1.Action  `json:"action"`
+	Target  *v1alpha1.Target `json:"target,omitempty"`
+	Values  []string         `json:"values,omitempty"`
+	Element *chosen          `json:"element,omitempty"`
+}
+
+type chosen struct {
+	Role   string      `json:"role,omitempty"`
+	Tag    string      `json:"tag"`
+	Name   string      `json:"name,omitempty"`
+	Origin string      `json:"origin"`
+	Box    browser.Box `json:"box"`
+}
+
+type verdict string
+
+const (
+	allowed verdict = "allowed"
+	blocked verdict = "blocked"
+)
+
+// decision is whether an action was let through, and why.
+type decision struct {
+	script.Assessment
+	Checks  []string `json:"checks,omitempty"`
+	Verdict verdict  `json:"verdict"`
+	Because string   `json:"because,omitempty"`
+}
+
+// result is what came of a step.
+type result struct {
+	MS         float64         `json:"ms"`
+	Dispatched bool            `json:"dispatched"`
+	URL        string          `json:"url,omitempty"`
+	Reason     v1alpha1.Reason `json:"reason,omitempty"`
+	Error      string          `json:"error,omitempty"`
+}
+
+func (a *action) recordStep() {
+	a.config.Trace.BeginStep(a.tabName, struct {
+		Position string          `json:"position"`
+		Action   v1alpha1.Action `json:"action"`
+		Intent   string          `json:"intent,omitempty"`
+	}{a.position, a.step.Action, a.intent})
+	message := a.intent
+	if message == "" {
+		message = string(a.step.Action)
+		if a.query.Target != nil {
+			message += " " + a.query.String()
+		} else if len(a.values) > 0 {
+			message += " " + a.values[0].Shown
+		}
+	}
+	a.config.Host.Report(protocol.Progress{Step: a.begun, Of: a.of, Message: a.config.Redactor.String(message), Usage: a.config.Usage()})
+}
+
+func (a *action) recordProposal() {
+	p := proposal{Action: a.step.Action, Target: a.query.Shown, Values: shownOf(a.values)}
+	if e := a.element; e != nil {
+		p.Element = &chosen{Role: e.Facts.Role, Tag: e.Facts.Tag, Name: e.Facts.Name, Origin: e.Origin, Box: e.Box}
+	}
+	a.config.Trace.Add(trace.KindProposal, a.tabName, p)
+}
+
+func (a *action) recordDecision(d decision) {
+	a.config.Trace.Add(trace.KindDecision, a.tabName, d)
+}
+
+func (a *action) recordResult(err error, took time.Duration) {
+	r := result{MS: float64(took.Microseconds()) / 1000, Dispatched: a.dispatched}
+	if a.tab != nil {
+		r.URL = a.tab.URL()
+	}
+	if err != nil {
+		r.Error = err.Error()
+	}
+	if failure, ok := errors.AsType[*protocol.Failure](err); ok {
+		r.Reason = failure.Reason
+	}
+	a.config.Trace.Add(trace.KindResult, a.tabName, r)
+}
