@@ -1,0 +1,443 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: automations.rote.dev
+spec:
+  group: rote.dev
+  names:
+    categories:
+    - rote
+    kind: Automation
+    listKind: AutomationList
+    plural: automations
+    singular: automation
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .status.activeScript.name
+      name: Script
+      type: string
+    - jsonPath: .status.lastRun.phase
+      name: Last run
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: Automation is what the user wants done.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: AutomationSpec gives a prompt with its start page, or a Script.
+            properties:
+              budget:
+                description: Budget limits what one Run may spend on the model.
+                properties:
+                  modelCalls:
+                    description: ModelCalls defaults to 50.
+                    format: int64
+                    minimum: 0
+                    type: integer
+                  tokens:
+                    description: Tokens counts input and output together, and defaults
+                      to 500000.
+                    format: int64
+                    minimum: 0
+                    type: integer
+                type: object
+              inputs:
+                description: Inputs are the values that the prompt and the Script
+                  use.
+                items:
+                  description: AutomationInput is an input as an Automation declares
+                    it.
+                  properties:
+                    json:
+                      description: JSON is a value of any other type.
+                      x-kubernetes-preserve-unknown-fields: true
+                    name:
+                      description: Name is how templates refer to the input.
+                      maxLength: 63
+                      pattern: ^[A-Za-z_][A-Za-z0-9_]*$
+                      type: string
+                    schema:
+                      description: Schema is a JSON Schema that the value must satisfy.
+                      x-kubernetes-preserve-unknown-fields: true
+                    secret:
+                      description: Secret says that each Run fills this input from
+                        a Secret.
+                      type: boolean
+                    value:
+                      description: Value is a string. Quote it in YAML, or 01234 becomes
+                        a number.
+                      maxLength: 65536
+                      type: string
+                    valueFrom:
+                      description: ValueFrom reads the value from an object in the
+                        same namespace.
+                      properties:
+                        configMapKeyRef:
+                          description: ConfigMapKeyRef reads a ConfigMap.
+                          properties:
+                            key:
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                            name:
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                          required:
+                          - key
+                          - name
+                          type: object
+                        secretKeyRef:
+                          description: SecretKeyRef reads a Secret, which must list
+                            its origins in the annotation rote.dev/origins.
+                          properties:
+                            key:
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                            name:
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                          required:
+                          - key
+                          - name
+                          type: object
+                      type: object
+                      x-kubernetes-validations:
+                      - message: give exactly one of secretKeyRef and configMapKeyRef
+                        rule: (has(self.secretKeyRef)?1:0)+(has(self.configMapKeyRef)?1:0)
+                          == 1
+                  required:
+                  - name
+                  type: object
+                  x-kubernetes-validations:
+                  - message: give only one of value, json and valueFrom
+                    rule: (has(self.value)?1:0)+(has(self.valueFrom)?1:0) <= 1
+                maxItems: 500
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              model:
+                description: Model is the model that explores. Without it, the Secret
+                  rote-model gives one.
+                properties:
+                  apiKeySecretRef:
+                    description: APIKeySecretRef holds the key. The Secret's origins
+                      must cover the model's address.
+                    properties:
+                      key:
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                      name:
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                    required:
+                    - key
+                    - name
+                    type: object
+                  baseURL:
+                    description: BaseURL replaces the provider's own address.
+                    maxLength: 2048
+                    type: string
+                  name:
+                    description: Name is the provider's name for the model.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                  provider:
+                    description: Provider is anthropic, or openai for any server that
+                      speaks Chat Completions.
+                    enum:
+                    - anthropic
+                    - openai
+                    type: string
+                required:
+                - name
+                - provider
+                type: object
+              policy:
+                description: Policy limits what a Run may do.
+                properties:
+                  allowedOrigins:
+                    description: |-
+                      AllowedOrigins are the origins that a tab may show, beside the sites of url and of
+                      the literal gotos in the user's own Script. https://*.example.com covers subdomains.
+                    items:
+                      maxLength: 300
+                      type: string
+                    maxItems: 100
+                    type: array
+                  approval:
+                    description: Approval says what happens at a step that sends,
+                      buys, publishes or deletes. The default is Ask.
+                    enum:
+                    - Ask
+                    - Allow
+                    - Deny
+                    type: string
+                type: object
+              prompt:
+                description: Prompt says what to do. It refers to inputs as templates.
+                maxLength: 16384
+                type: string
+              runner:
+                description: Runner says where, and with what resources, the runner
+                  pods run.
+                properties:
+                  nodeSelector:
+                    additionalProperties:
+                      type: string
+                    type: object
+                  resources:
+                    description: Resources are a container's requests and limits.
+                    properties:
+                      limits:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                        type: object
+                      requests:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                        type: object
+                    type: object
+                  runtimeClassName:
+                    type: string
+                  tolerations:
+                    items:
+                      description: Toleration is a pod's toleration.
+                      properties:
+                        effect:
+                          enum:
+                          - NoSchedule
+                          - PreferNoSchedule
+                          - NoExecute
+                          type: string
+                        key:
+                          type: string
+                        operator:
+                          enum:
+                          - Equal
+                          - Exists
+                          type: string
+                        tolerationSeconds:
+                          format: int64
+                          type: integer
+                        value:
+                          type: string
+                      type: object
+                    maxItems: 32
+                    type: array
+                type: object
+              scriptRef:
+                description: ScriptRef names a Script to replay instead of exploring.
+                properties:
+                  digest:
+                    description: Digest is the SHA-256 of the Script's canonical spec.
+                      In a spec it pins the Script's content.
+                    pattern: ^sha256:[0-9a-f]{64}$
+                    type: string
+                  name:
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                required:
+                - name
+                type: object
+              suspend:
+                description: Suspend keeps the controller from starting Runs. It never
+                  blocks a Run that someone creates.
+                type: boolean
+              timeout:
+                description: Timeout limits one Run. The default is 15m.
+                pattern: ^([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4}$
+                type: string
+              trigger:
+                description: Trigger starts one Run for each new value.
+                maxLength: 253
+                type: string
+              url:
+                description: URL is the page that an exploration starts on. Its site
+                  is allowed.
+                maxLength: 4096
+                type: string
+            type: object
+            x-kubernetes-validations:
+            - message: give url and prompt, or scriptRef
+              rule: has(self.scriptRef) || (has(self.url) && has(self.prompt))
+          status:
+            default:
+              observedGeneration: -1
+            description: AutomationStatus is what Rote has learned and done for an
+              Automation.
+            properties:
+              activeScript:
+                description: ActiveScript is the Script that Runs replay.
+                properties:
+                  digest:
+                    description: Digest is the SHA-256 of the Script's canonical spec.
+                      In a spec it pins the Script's content.
+                    pattern: ^sha256:[0-9a-f]{64}$
+                    type: string
+                  name:
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                required:
+                - name
+                type: object
+              conditions:
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              explorer:
+                description: Explorer is the one Run that may explore now. Others
+                  that need a Script wait for it.
+                properties:
+                  name:
+                    type: string
+                  phase:
+                    description: Phase is where a Run stands.
+                    type: string
+                  uid:
+                    type: string
+                required:
+                - name
+                - uid
+                type: object
+              lastRun:
+                description: LastRun is the newest Run.
+                properties:
+                  name:
+                    type: string
+                  phase:
+                    description: Phase is where a Run stands.
+                    type: string
+                  uid:
+                    type: string
+                required:
+                - name
+                - uid
+                type: object
+              lastTrigger:
+                description: |-
+                  LastTrigger is the last value of spec.trigger that was acted on. It is absent until the
+                  first Run has been started, or found not to be due.
+                type: string
+              learnedFrom:
+                description: |-
+                  LearnedFrom is set when ActiveScript was learned. It is the digest of the url, prompt, input
+                  names and user's Script at that time; when those change, what was learned is retired.
+                type: string
+              observedGeneration:
+                format: int64
+                type: integer
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

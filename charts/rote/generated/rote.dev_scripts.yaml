@@ -1,0 +1,380 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: scripts.rote.dev
+spec:
+  group: rote.dev
+  names:
+    categories:
+    - rote
+    kind: Script
+    listKind: ScriptList
+    plural: scripts
+    singular: script
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.steps
+      name: Steps
+      type: integer
+    - jsonPath: .status.digest
+      name: Digest
+      priority: 1
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: 'Script is how an Automation is done: steps that replay with
+          no model.'
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: ScriptSpec is a Script's inputs and steps.
+            properties:
+              inputs:
+                description: Inputs are the names that the steps' templates may use.
+                items:
+                  description: ScriptInput declares one input of a Script.
+                  properties:
+                    name:
+                      maxLength: 63
+                      pattern: ^[A-Za-z_][A-Za-z0-9_]*$
+                      type: string
+                    secret:
+                      description: Secret says that the value comes from a Secret,
+                        and may appear only as a bare template.
+                      type: boolean
+                  required:
+                  - name
+                  type: object
+                maxItems: 500
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              steps:
+                description: Steps run in order.
+                items:
+                  description: Step is one action.
+                  properties:
+                    action:
+                      description: Action is what a step does.
+                      enum:
+                      - goto
+                      - click
+                      - fill
+                      - press
+                      - select
+                      - check
+                      - uncheck
+                      - download
+                      - assert
+                      type: string
+                    expect:
+                      description: Expect is what an assert checks on the page.
+                      properties:
+                        checked:
+                          description: Checked is the state of a checkbox, radio button
+                            or switch.
+                          type: boolean
+                        containsText:
+                          description: ContainsText is a part of the target's text.
+                          type: string
+                        count:
+                          description: Count is how many visible elements match the
+                            target.
+                          format: int32
+                          minimum: 0
+                          type: integer
+                        text:
+                          description: Text is the target's whole text, ignoring case
+                            and spacing.
+                          type: string
+                        title:
+                          description: Title is the page's title.
+                          type: string
+                        url:
+                          description: URL is the tab's address, or its path if it
+                            starts with a slash. A query counts only where one is
+                            given.
+                          type: string
+                        value:
+                          description: Value is the value of a field.
+                          type: string
+                        visible:
+                          description: Visible says whether the target shows.
+                          type: boolean
+                      type: object
+                    fileName:
+                      description: FileName names a download, as a template. The default
+                        is the site's name for it.
+                      type: string
+                    intent:
+                      description: Intent says what the step is for.
+                      maxLength: 1024
+                      type: string
+                    message:
+                      description: Message is what a failed assert says, as a template.
+                      type: string
+                    risk:
+                      description: Risk replaces the risk that Rote works out from
+                        the step and the live element.
+                      enum:
+                      - safe
+                      - review
+                      - approval
+                      type: string
+                    saveAs:
+                      description: SaveAs keeps the step's result under this name,
+                        for later steps and the output.
+                      maxLength: 63
+                      pattern: ^[A-Za-z_][A-Za-z0-9_]*$
+                      type: string
+                    target:
+                      description: Target is the element to act on.
+                      properties:
+                        altText:
+                          type: string
+                        css:
+                          type: string
+                        hasText:
+                          description: HasText keeps the matches that contain this
+                            text.
+                          type: string
+                        label:
+                          description: Label is the text of the element's label, or
+                            its aria-label.
+                          type: string
+                        match:
+                          description: |-
+                            Match is the rule by which a target's texts are compared. By default the whole text
+                            must match, ignoring case and spacing, and hasText matches whole words.
+                          enum:
+                          - contains
+                          - exact
+                          - regex
+                          type: string
+                        name:
+                          description: Name is the accessible name that goes with
+                            role.
+                          type: string
+                        nth:
+                          description: Nth picks one of several matches, from 0. A
+                            negative number counts from the end.
+                          format: int32
+                          type: integer
+                        placeholder:
+                          type: string
+                        role:
+                          description: Role is an ARIA role.
+                          type: string
+                        testId:
+                          description: TestID is the element's data-testid.
+                          type: string
+                        text:
+                          description: Text is the element's own text.
+                          type: string
+                        title:
+                          type: string
+                        within:
+                          description: Within lists the enclosing targets, outermost
+                            first. One that is an iframe enters it.
+                          items:
+                            description: Locator is one level of a target. Its texts
+                              are templates.
+                            properties:
+                              altText:
+                                type: string
+                              css:
+                                type: string
+                              hasText:
+                                description: HasText keeps the matches that contain
+                                  this text.
+                                type: string
+                              label:
+                                description: Label is the text of the element's label,
+                                  or its aria-label.
+                                type: string
+                              match:
+                                description: |-
+                                  Match is the rule by which a target's texts are compared. By default the whole text
+                                  must match, ignoring case and spacing, and hasText matches whole words.
+                                enum:
+                                - contains
+                                - exact
+                                - regex
+                                type: string
+                              name:
+                                description: Name is the accessible name that goes
+                                  with role.
+                                type: string
+                              nth:
+                                description: Nth picks one of several matches, from
+                                  0. A negative number counts from the end.
+                                format: int32
+                                type: integer
+                              placeholder:
+                                type: string
+                              role:
+                                description: Role is an ARIA role.
+                                type: string
+                              testId:
+                                description: TestID is the element's data-testid.
+                                type: string
+                              text:
+                                description: Text is the element's own text.
+                                type: string
+                              title:
+                                type: string
+                              xpath:
+                                type: string
+                            type: object
+                            x-kubernetes-validations:
+                            - message: give exactly one of role, label, text, placeholder,
+                                altText, title, testId, css and xpath
+                              rule: (has(self.role)?1:0)+(has(self.label)?1:0)+(has(self.text)?1:0)+(has(self.placeholder)?1:0)+(has(self.altText)?1:0)+(has(self.title)?1:0)+(has(self.testId)?1:0)+(has(self.css)?1:0)+(has(self.xpath)?1:0)
+                                == 1
+                          maxItems: 4
+                          type: array
+                        xpath:
+                          type: string
+                      type: object
+                      x-kubernetes-validations:
+                      - message: give exactly one of role, label, text, placeholder,
+                          altText, title, testId, css and xpath
+                        rule: (has(self.role)?1:0)+(has(self.label)?1:0)+(has(self.text)?1:0)+(has(self.placeholder)?1:0)+(has(self.altText)?1:0)+(has(self.title)?1:0)+(has(self.testId)?1:0)+(has(self.css)?1:0)+(has(self.xpath)?1:0)
+                          == 1
+                    that:
+                      description: That is a CEL expression that an assert checks.
+                      type: string
+                    timeout:
+                      description: Timeout limits the step. The default is 30s.
+                      pattern: ^([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4}$
+                      type: string
+                    value:
+                      description: Value is the address, text, key or option, as a
+                        template.
+                      maxLength: 65536
+                      type: string
+                    values:
+                      description: Values are several options for select.
+                      items:
+                        type: string
+                      maxItems: 100
+                      type: array
+                  required:
+                  - action
+                  type: object
+                maxItems: 500
+                minItems: 1
+                type: array
+            required:
+            - steps
+            type: object
+          status:
+            default:
+              observedGeneration: -1
+            description: ScriptStatus says whether a Script is valid.
+            properties:
+              conditions:
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              digest:
+                description: Digest is the SHA-256 of the canonical spec.
+                type: string
+              observedGeneration:
+                format: int64
+                type: integer
+              steps:
+                description: Steps counts the steps.
+                format: int32
+                type: integer
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

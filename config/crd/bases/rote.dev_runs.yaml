@@ -1,0 +1,403 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: runs.rote.dev
+spec:
+  group: rote.dev
+  names:
+    categories:
+    - rote
+    kind: Run
+    listKind: RunList
+    plural: runs
+    singular: run
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.automationRef.name
+      name: Automation
+      type: string
+    - jsonPath: .status.phase
+      name: Phase
+      type: string
+    - jsonPath: .status.reason
+      name: Reason
+      type: string
+    - jsonPath: .status.mode
+      name: Mode
+      type: string
+    - jsonPath: .status.usage.modelCalls
+      name: Model calls
+      type: integer
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.message
+      name: Message
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: Run is one execution of an Automation.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: RunSpec names the Automation, and gives the inputs that differ.
+              It cannot be changed.
+            properties:
+              automationRef:
+                description: AutomationRef names an Automation in the same namespace.
+                properties:
+                  name:
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                required:
+                - name
+                type: object
+              explore:
+                description: Explore works the flow out again, though a Script exists.
+                type: boolean
+              inputs:
+                description: Inputs replace the Automation's values of the same name.
+                items:
+                  description: Input is a named value that templates refer to. One
+                    with no value comes from each Run.
+                  properties:
+                    json:
+                      description: JSON is a value of any other type.
+                      x-kubernetes-preserve-unknown-fields: true
+                    name:
+                      description: Name is how templates refer to the input.
+                      maxLength: 63
+                      pattern: ^[A-Za-z_][A-Za-z0-9_]*$
+                      type: string
+                    value:
+                      description: Value is a string. Quote it in YAML, or 01234 becomes
+                        a number.
+                      maxLength: 65536
+                      type: string
+                    valueFrom:
+                      description: ValueFrom reads the value from an object in the
+                        same namespace.
+                      properties:
+                        configMapKeyRef:
+                          description: ConfigMapKeyRef reads a ConfigMap.
+                          properties:
+                            key:
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                            name:
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                          required:
+                          - key
+                          - name
+                          type: object
+                        secretKeyRef:
+                          description: SecretKeyRef reads a Secret, which must list
+                            its origins in the annotation rote.dev/origins.
+                          properties:
+                            key:
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                            name:
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                          required:
+                          - key
+                          - name
+                          type: object
+                      type: object
+                      x-kubernetes-validations:
+                      - message: give exactly one of secretKeyRef and configMapKeyRef
+                        rule: (has(self.secretKeyRef)?1:0)+(has(self.configMapKeyRef)?1:0)
+                          == 1
+                  required:
+                  - name
+                  type: object
+                  x-kubernetes-validations:
+                  - message: give only one of value, json and valueFrom
+                    rule: (has(self.value)?1:0)+(has(self.valueFrom)?1:0) <= 1
+                maxItems: 500
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+            required:
+            - automationRef
+            type: object
+            x-kubernetes-validations:
+            - message: automationRef cannot be changed; create another Run
+              rule: self.automationRef == oldSelf.automationRef
+            - message: inputs cannot be changed; create another Run
+              rule: has(self.inputs) == has(oldSelf.inputs) && (!has(self.inputs)
+                || self.inputs == oldSelf.inputs)
+            - message: explore cannot be changed; create another Run
+              rule: (has(self.explore) && self.explore) == (has(oldSelf.explore) &&
+                oldSelf.explore)
+          status:
+            default:
+              observedGeneration: -1
+            description: RunStatus is how a Run is going, or how it ended.
+            properties:
+              artifacts:
+                description: Artifacts is the address of the folder with the trace,
+                  the output and the files.
+                type: string
+              attempt:
+                description: Attempt is the Job that carries the Run out on a cluster.
+                properties:
+                  creationTime:
+                    description: CreationTime is when the controller decided on the
+                      attempt.
+                    format: date-time
+                    type: string
+                  job:
+                    description: Job is the name of the attempt's Job.
+                    type: string
+                  number:
+                    description: Number counts from 1.
+                    format: int32
+                    type: integer
+                required:
+                - creationTime
+                - job
+                - number
+                type: object
+              completionTime:
+                format: date-time
+                type: string
+              conditions:
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              files:
+                description: Files are the Run's first 200 downloads. All are in the
+                  folder files/ under Artifacts.
+                items:
+                  description: File is one download.
+                  properties:
+                    name:
+                      type: string
+                    sha256:
+                      type: string
+                    size:
+                      format: int64
+                      type: integer
+                    url:
+                      type: string
+                  required:
+                  - name
+                  - sha256
+                  - size
+                  type: object
+                type: array
+              message:
+                description: Message explains the reason, or names the step under
+                  way.
+                type: string
+              mode:
+                description: Mode says whether a Run works the flow out or replays
+                  a Script.
+                type: string
+              observedGeneration:
+                format: int64
+                type: integer
+              output:
+                description: Output is the Run's output, if it fits in 4 KiB. It is
+                  always whole in output.json.
+                x-kubernetes-preserve-unknown-fields: true
+              phase:
+                description: Phase is where a Run stands.
+                type: string
+              reason:
+                description: Reason says why the Run failed or waits.
+                type: string
+              runner:
+                description: Runner is what the attempt's runner has told the gateway,
+                  which alone fills it in.
+                properties:
+                  claimTime:
+                    format: date-time
+                    type: string
+                  deadline:
+                    description: Deadline is when the Work's timeout passes.
+                    format: date-time
+                    type: string
+                  done:
+                    description: Done says that the runner has finished storing artifacts.
+                    type: boolean
+                  nonceDigest:
+                    description: NonceDigest is the SHA-256 of a value that only the
+                      claiming process knows.
+                    type: string
+                  pod:
+                    description: Pod is the name of the pod that holds the claim.
+                    type: string
+                  podUID:
+                    type: string
+                  progress:
+                    description: Progress names the step under way.
+                    type: string
+                  source:
+                    description: Source is the digest of the url, prompt, input names
+                      and user's Script that the Work came from.
+                    type: string
+                  storeError:
+                    description: StoreError says why the artifacts were not all stored.
+                    type: string
+                  usage:
+                    description: Usage is what a Run spent on the model.
+                    properties:
+                      inputTokens:
+                        format: int64
+                        type: integer
+                      modelCalls:
+                        format: int64
+                        type: integer
+                      outputTokens:
+                        format: int64
+                        type: integer
+                    required:
+                    - inputTokens
+                    - modelCalls
+                    - outputTokens
+                    type: object
+                  verdict:
+                    description: Verdict is how the attempt ended, in JSON. It is
+                      dropped once the Run is final.
+                    type: string
+                required:
+                - claimTime
+                - deadline
+                - nonceDigest
+                - pod
+                - podUID
+                type: object
+              script:
+                description: Script is the Script that was replayed, or that the exploration
+                  made.
+                properties:
+                  digest:
+                    description: Digest is the SHA-256 of the Script's canonical spec.
+                      In a spec it pins the Script's content.
+                    pattern: ^sha256:[0-9a-f]{64}$
+                    type: string
+                  name:
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                required:
+                - name
+                type: object
+              startTime:
+                format: date-time
+                type: string
+              usage:
+                description: Usage is what a Run spent on the model.
+                properties:
+                  inputTokens:
+                    format: int64
+                    type: integer
+                  modelCalls:
+                    format: int64
+                    type: integer
+                  outputTokens:
+                    format: int64
+                    type: integer
+                required:
+                - inputTokens
+                - modelCalls
+                - outputTokens
+                type: object
+            type: object
+        required:
+        - spec
+        type: object
+    selectableFields:
+    - jsonPath: .spec.automationRef.name
+    - jsonPath: .status.phase
+    served: true
+    storage: true
+    subresources:
+      status: {}
