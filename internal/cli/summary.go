@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	"rote.dev/rote/api/v1alpha1"
+	"rote.dev/rote/internal/protocol"
+)
+
+// summarise says how a Run ended, and where its results are.
+func summarise(out *console, run *v1alpha1.Run, took time.Duration, scriptFile string) {
+	status := &run.Status
+	succeeded := status.Phase == v1alpha1.PhaseSucceeded
+	verdict, spent := string(status.Phase), "no model call"
+	if status.Phase == v1alpha1.PhaseFailed {
+		verdict += " (" + string(status.Reason) + ")"
+	}
+	if usage := status.Usage; usage != nil && usage.ModelCalls > 0 {
+		spent = fmt.Sprintf("%s and %s", count(usage.ModelCalls, "model call"), count(usage.InputTokens+usage.OutputTokens, "token"))
+	}
+	out.line("%s %s after %s, with %s", out.mark(succeeded), out.paint(bold, verdict), duration(took), spent)
+	for line := range strings.Lines(status.Message) {
+		out.line("  %s", strings.TrimRight(line, "\n"))
+	}
+
+	row := func(name, value string) { out.line("  %s %s", out.paint(faint, fmt.Sprintf("%-9s", name)), value) }
+	if output := status.Output; output != nil && string(output.Raw) != "{}" {
+		row("Output", string(output.Raw))
+	}
+	for _, file := range status.Files {
+		row("File", pathOf(file.URL)+" ("+size(file.Size)+")")
+	}
+	if scriptFile != "" {
+		row("Script", scriptFile)
+	}
+	if status.Artifacts == "" {
+		return
+	}
+	folder := pathOf(status.Artifacts)
+	picture := filepath.Join(folder, protocol.LastPictureFile)
+	if _, err := os.Stat(picture); err == nil && !succeeded {
+		row("Picture", picture)
+	}
+	row("Artifacts", folder)
+	if stored := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionArtifactsStored); stored != nil && stored.Status != "True" {
+		out.line("%s The artifacts were not all stored: %s", out.mark(false), stored.Message)
+	}
+}
+
+// pathOf turns a file: URL into the path that other programs take.
+func pathOf(address string) string {
+	u, err := url.Parse(address)
+	if err != nil || u.Scheme != "file" {
+		return address
+	}
+	if path := strings.TrimPrefix(u.Path, "/"); filepath.VolumeName(path) != "" {
+		return filepath.Clean(path)
+	}
+	return filepath.Clean(u.Path)
+}

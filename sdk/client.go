@@ -1,0 +1,54 @@
+// Package sdk is Rote as a Go library. A Client runs Automations on this machine, and keeps what they learn,
+// their Runs and their artifacts in a state folder.
+package sdk
+
+import (
+	"io"
+	"os"
+
+	"rote.dev/rote/internal/manifest"
+)
+
+// Manifests are Automations, Scripts, Runs, Secrets and ConfigMaps, as kubectl apply takes them.
+type Manifests = manifest.Set
+
+// Load reads manifests from files, from the .yaml, .yml and .json files of folders, and from stdin for "-".
+func Load(paths []string, stdin io.Reader) (*Manifests, error) {
+	manifests, err := manifest.Load(paths, stdin)
+	return manifests, asInputError(err)
+}
+
+// Parse reads manifests from memory. Errors call them by name.
+func Parse(name, text string) (*Manifests, error) {
+	manifests, err := manifest.Parse(name, text)
+	return manifests, asInputError(err)
+}
+
+// Options configure a Client. The zero value gives the defaults.
+type Options struct {
+	// StateDir is the state folder. The default is rote, in the user's data folder.
+	StateDir string
+}
+
+// Client runs Automations. It is safe for concurrent use, and its Runs share one Chrome, each in a context of its own.
+// The environment gives it Chrome (ROTE_CHROME, or else PATH) and the model (ROTE_MODEL, with the provider's key).
+type Client struct {
+	state  *state
+	chrome sharedChrome
+	getenv func(string) string
+}
+
+// New returns a Client. It writes nothing and starts nothing until that is needed. Close it when done.
+func New(options Options) (*Client, error) {
+	folder, err := newState(options.StateDir)
+	if err != nil {
+		return nil, asInputError(err)
+	}
+	return &Client{state: folder, getenv: os.Getenv}, nil
+}
+
+// Warm starts Chrome in the background, so that it is up by the time that a Run needs it.
+func (c *Client) Warm() { c.chrome.start() }
+
+// Close ends Chrome, and with it any Run that is still under way.
+func (c *Client) Close() error { return c.chrome.close() }

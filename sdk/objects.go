@@ -1,0 +1,41 @@
+package sdk
+
+import (
+	"context"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"rote.dev/rote/api/v1alpha1"
+	"rote.dev/rote/internal/manifest"
+)
+
+// objects is one namespace of the manifests, with the Scripts that were learned in it.
+type objects struct {
+	manifests *Manifests
+	state     *state
+	namespace string
+}
+
+func (o objects) Script(_ context.Context, name string) (*v1alpha1.Script, error) {
+	if own := find(o.manifests.Scripts, o.namespace, name); own != nil {
+		return own, nil
+	}
+	return o.state.script(o.namespace, name)
+}
+
+func (o objects) Secret(_ context.Context, name string) (*corev1.Secret, error) {
+	return find(o.manifests.Secrets, o.namespace, name), nil
+}
+
+func (o objects) ConfigMap(_ context.Context, name string) (*corev1.ConfigMap, error) {
+	return find(o.manifests.ConfigMaps, o.namespace, name), nil
+}
+
+func find[T manifest.Object](list []T, namespace, name string) (found T) {
+	for _, object := range list {
+		if object.GetNamespace() == namespace && object.GetName() == name {
+			return object
+		}
+	}
+	return found
+}
