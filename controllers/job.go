@@ -48,6 +48,7 @@ func newJob(run *v1alpha1.Run, spec *v1alpha1.AutomationSpec, image RunnerImage,
 	labels[labelRun], labels[labelRunUID] = plan.LabelValue(run.Name), string(run.UID)
 	pod := corev1.PodSpec{
 		RestartPolicy:                corev1.RestartPolicyNever,
+		ServiceAccountName:           "default",
 		AutomountServiceAccountToken: new(false),
 		EnableServiceLinks:           new(false),
 		NodeSelector:                 spec.Runner.NodeSelector,

@@ -121,7 +121,7 @@ func (b *bucketCheck) check(ctx context.Context) error {
 		began := time.Now()
 		b.err = b.store.Check(ctx)
 		// A bucket that hangs is asked less often, so that the workers stay free for other Runs.
-		b.until = time.Now().Add(2*time.Second + 5*time.Since(began))
+		b.until = time.Now().Add(2*time.Second + 2*time.Since(began))
 	}
 	return b.err
 }
