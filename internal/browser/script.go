@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 	"sync"
 
@@ -25,7 +26,9 @@ const worldName = "rote"
 var pageScripts = sync.OnceValue(func() []page.AddScriptToEvaluateOnNewDocumentParams {
 	names, _ := fs.Glob(pageFiles, "page/*.js")
 	var all strings.Builder
-	for _, name := range names {
+	// The other files call api.js as they load, and are otherwise in no order.
+	names = slices.DeleteFunc(names, func(name string) bool { return name == "page/api.js" })
+	for _, name := range slices.Insert(names, 0, "page/api.js") {
 		source, _ := pageFiles.ReadFile(name)
 		all.Write(source)
 	}

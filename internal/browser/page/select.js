@@ -12,7 +12,7 @@ function selectControl(element) {
  * @param {Element} select
  */
 function selectHandle(select) {
-  /** @type {(one: Element | null) => one is Element} */
+  /** @type {(one: Element | null) => boolean} */
   const shows = (one) => {
     const box = one?.getBoundingClientRect();
     return Boolean(one && box && isVisible(one) && box.width > 2 && box.height > 2 && box.right + scrollX > 0);
@@ -24,7 +24,7 @@ function selectHandle(select) {
     (one) => one && !one.matches('label, select, br, input, a, button:not([aria-haspopup], [aria-expanded])'),
   );
   const around = parent && widgetOf(select) !== select && parent.getBoundingClientRect().height < 120 ? parent : null;
-  return [...beside, around, select].find(shows);
+  return [...beside, around, select].find(shows) ?? undefined;
 }
 
 /** @param {Element} element */
