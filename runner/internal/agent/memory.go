@@ -1,0 +1,53 @@
+package agent
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+
+	"rote.dev/rote/api/v1alpha1"
+	"rote.dev/rote/internal/browser"
+)
+
+type key [sha256.Size]byte
+
+func keyOf(parts ...any) key {
+	encoded, _ := json.Marshal(parts)
+	return sha256.Sum256(encoded)
+}
+
+// memory is what keeps an exploration from going in circles.
+type memory struct {
+	// visits counts how often each thing has been done on a page that looked the same.
+	visits map[key]int
+	// sent holds the subjects of the approval steps that have been taken.
+	sent map[key]bool
+	// secretFields holds the refs of the fields that a secret was typed into, by document.
+	// A page may reformat such a value past what the redactor knows.
+	secretFields map[string][]string
+}
+
+func newMemory() memory {
+	return memory{visits: map[key]int{}, sent: map[key]bool{}, secretFields: map[string][]string{}}
+}
+
+// reached grows whenever the exploration does something new.
+func (m *memory) reached() int { return len(m.visits) }
+
+func (m *memory) visit(page *browser.Snapshot, deed any) { m.visits[keyOf(page.Outline(), deed)]++ }
+
+func (m *memory) times(page *browser.Snapshot, deed any) int {
+	return m.visits[keyOf(page.Outline(), deed)]
+}
+
+// deedOf is a step apart from what the model says about it.
+func deedOf(step *v1alpha1.Step) key {
+	return keyOf(step.Action, step.Target, step.Value, step.Expect)
+}
+
+// subjectOf is the same for every way of working one element, such as a click and a key press.
+func subjectOf(step *v1alpha1.Step) key {
+	if step.Target == nil {
+		return deedOf(step)
+	}
+	return keyOf(step.Target)
+}

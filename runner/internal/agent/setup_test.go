@@ -1,0 +1,175 @@
+package agent_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"rote.dev/rote/api/v1alpha1"
+	"rote.dev/rote/internal/browser"
+	"rote.dev/rote/internal/model/modeltest"
+	"rote.dev/rote/internal/origin"
+	"rote.dev/rote/internal/protocol"
+	"rote.dev/rote/internal/secret"
+	"rote.dev/rote/runner"
+)
+
+const password = "tulip-Marblewick-7731"
+
+type (
+	request = modeltest.Request
+	reply   = modeltest.Reply
+	step    = modeltest.Step
+)
+
+var chrome *browser.Chrome
+
+func TestMain(m *testing.M) {
+	var err error
+	if chrome, err = browser.Launch(context.Background(), browser.Options{NoSandbox: true}); err != nil {
+		fmt.Fprintf(os.Stderr, "%s\nThese tests need Chrome; run them with `make test`.\n", err)
+		os.Exit(1)
+	}
+	code := m.Run()
+	_ = chrome.Close()
+	os.Exit(code)
+}
+
+// trial is a site, and the Runs against it. It is their Host too.
+type trial struct {
+	*testing.T
+	work  protocol.Work
+	model *modeltest.Server
+
+	mu        sync.Mutex
+	posts     []string
+	artifacts map[string]string
+}
+
+// newTrial serves pages by path. In a page, $name stands for that parameter. /pdf is a download.
+func newTrial(t *testing.T, prompt string, pages map[string]string) *trial {
+	t.Helper()
+	tr := &trial{T: t, artifacts: map[string]string{}}
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _ = r.ParseForm(); r.Method == http.MethodPost {
+			tr.mu.Lock()
+			tr.posts = append(tr.posts, r.URL.Path+"?"+r.PostForm.Encode())
+			tr.mu.Unlock()
+		}
+		if r.URL.Path == "/pdf" {
+			w.Header().Set("Content-Disposition", "attachment; filename=invoice.pdf")
+			fmt.Fprintf(w, "%%PDF-1.4\n%s\n%%%%EOF\n", r.FormValue("m"))
+			return
+		}
+		w.Header().Set("Content-Type", "text/html; charset=utf-8")
+		fmt.Fprint(w, "<!doctype html>", os.Expand(pages[r.URL.Path], r.FormValue))
+	}))
+	t.Cleanup(site.Close)
+	here := origin.Set{Origins: []string{site.URL}}
+	tr.work = protocol.Work{
+		Version: protocol.Version, URL: site.URL, Prompt: prompt, Allowed: here, Approval: v1alpha1.ApprovalAsk,
+		Inputs: map[string]json.RawMessage{}, Secrets: []secret.Value{{Name: "password", Text: password, Origins: here}},
+		Budget: protocol.Budget{ModelCalls: 20, Tokens: 100_000}, Timeout: time.Minute,
+	}
+	return tr
+}
+
+func (*trial) Report(protocol.Progress)                      {}
+func (*trial) Record(context.Context, protocol.Result) error { return nil }
+
+func (tr *trial) Upload(_ context.Context, name string, body io.ReadSeeker, _ int64) error {
+	content, err := io.ReadAll(body)
+	tr.mu.Lock()
+	defer tr.mu.Unlock()
+	tr.artifacts[name] = string(content)
+	return err
+}
+
+func (tr *trial) input(name, value string) { tr.work.Inputs[name] = json.RawMessage(value) }
+
+func (tr *trial) run(work protocol.Work) protocol.Result {
+	return runner.Run(tr.Context(), work, tr, runner.WithChrome(func(context.Context) (*browser.Chrome, error) { return chrome, nil }))
+}
+
+func (tr *trial) explore(turns ...modeltest.Script) protocol.Result {
+	tr.model = modeltest.Serve(tr, modeltest.InTurn(turns...))
+	work := tr.work
+	work.Mode, work.Model = v1alpha1.ModeExplore, tr.model.Model("openai")
+	return tr.run(work)
+}
+
+func (tr *trial) replay(spec *v1alpha1.ScriptSpec) protocol.Result {
+	work := tr.work
+	work.Mode, work.Script = v1alpha1.ModeReplay, spec
+	return tr.run(work)
+}
+
+func (tr *trial) lastRequest() string {
+	if tr.model == nil || len(tr.model.Requests()) == 0 {
+		return ""
+	}
+	return tr.model.Requests()[len(tr.model.Requests())-1].Text
+}
+
+func (tr *trial) passed(result protocol.Result) *v1alpha1.ScriptSpec {
+	tr.Helper()
+	if result.Failure != nil {
+		tr.Fatalf("%s: %s\nThe model last saw:\n%s", result.Failure.Reason, result.Failure, tr.lastRequest())
+	}
+	return result.Script
+}
+
+func (tr *trial) failed(result protocol.Result, reason v1alpha1.Reason, text string) {
+	tr.Helper()
+	if f := result.Failure; f == nil || f.Reason != reason || !strings.Contains(f.Message, text) || result.Script != nil {
+		tr.Fatalf("got %#v, want %s with %q and no Script\nThe model last saw:\n%s", f, reason, text, tr.lastRequest())
+	}
+}
+
+// wantSteps compares the steps after the first goto, without their intents.
+func (tr *trial) wantSteps(spec *v1alpha1.ScriptSpec, want ...string) {
+	tr.Helper()
+	var got []string
+	for _, s := range spec.Steps[slices.IndexFunc(spec.Steps, func(s v1alpha1.Step) bool { return s.Action == v1alpha1.ActionGoto })+1:] {
+		s.Intent = ""
+		encoded, _ := json.Marshal(s)
+		got = append(got, strings.ReplaceAll(string(encoded), `"`, ""))
+	}
+	if !slices.Equal(got, want) {
+		tr.Errorf("got the steps\n%s\nwant\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))
+	}
+}
+
+func (tr *trial) wantPosts(want ...string) {
+	tr.Helper()
+	tr.mu.Lock()
+	defer tr.mu.Unlock()
+	if !slices.Equal(tr.posts, want) {
+		tr.Errorf("the site got %q, want %q", tr.posts, want)
+	}
+}
+
+// told checks what one request, counted from 1, said to the model.
+func (tr *trial) told(number int, text string) {
+	tr.Helper()
+	if sent := tr.model.Requests(); len(sent) < number || !strings.Contains(sent[number-1].Text, text) {
+		tr.Errorf("request %d of %d lacks %q; the last was:\n%s", number, len(sent), text, tr.lastRequest())
+	}
+}
+
+func click(name string) modeltest.Script {
+	return func(r request) reply { return modeltest.Act(step{Action: "click", Ref: r.Ref(name)}) }
+}
+
+func claim(text string) modeltest.Script {
+	return modeltest.Always(modeltest.Finish(step{Action: "assert", Value: text}))
+}
