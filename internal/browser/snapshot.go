@@ -194,6 +194,12 @@ func (s *Snapshot) Outline() string { return s.heading + "\n" + strings.Join(s.p
 // It errs towards yes: a target may still not match the text.
 func (s *Snapshot) Shows(text string) bool { return s.viewThatShows(text) != nil }
 
+// ShowsPlainly errs towards no: the text is in the top-level page, within one line and spaced as it is there.
+func (s *Snapshot) ShowsPlainly(text string) bool {
+	return len(s.views) > 0 && s.viewThatShows(text) == s.views[0] &&
+		strings.Contains(strings.ToLower(strings.Join(s.parts, "\n")), strings.ToLower(strings.Join(strings.Fields(text), " ")))
+}
+
 func (s *Snapshot) viewThatShows(text string) *view {
 	text = squash(text)
 	for _, v := range s.views {

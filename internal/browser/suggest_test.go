@@ -29,6 +29,7 @@ func TestSuggest(t *testing.T) {
 		"only row":          {`<table><tr><td>2026-11<td><a href=#>PDF</a></table>`, `{role:link,name:PDF,within:[{role:row,hasText:{{ month }}}]}`},
 		"row with no input": {`<ul><li>Oak <button>Edit</button><li>Elm <button>Edit</button></ul>`, `{role:button,name:Edit,within:[{role:listitem,hasText:Elm}]}`},
 		"card":              {`<div class=card><h3>Black tea</h3><button>Add</button></div><div class=card><h3>Green Tea</h3><button>Add</button></div>`, `{role:button,name:Add,within:[{css:div.card,hasText:{{ item }}}]}`},
+		"layout":            {`<div><a href=#>Home</a></div><div>Bills for 2026-11 <a href=#>Help</a></div>`, `{role:link,name:Help}`},
 		"input in the name": {`<a href=#>Invoice 2026-11</a>`, `{role:link,name:Invoice {{ month }}}`},
 		"changing figures":  {`<a href=#>Invoice 2026-11 ($41.50)</a>`, `{role:link,hasText:{{ month }}}`},
 		"count":             {`<a href=#>Inbox (3)</a>`, `{role:link,name:Inbox,match:contains}`},

@@ -88,12 +88,18 @@ function ownLocators(element) {
 }
 
 /**
- * Whether an element is one of a run of likes, as a card is.
- * @param {Element} element
+ * Whether a box is an item of a list in all but its role: its neighbour is like it and has
+ * a control like this one, or it is small and calls itself a card.
+ * @param {Element} box
+ * @param {Element} control
  */
-function hasLikes(element) {
-  const beside = [element.previousElementSibling, element.nextElementSibling];
-  return beside.some((other) => other?.localName === element.localName && other.classList[0] === element.classList[0]);
+function isCard(box, control) {
+  if (/card|item|tile|result/i.test(box.getAttribute('class') ?? '') && (box.textContent ?? '').length < 400) return true;
+  /** @type {(other: Element) => boolean} */
+  const twin = (other) => other.localName === control.localName && (other.className ? other.className === control.className : nameOf(other) === nameOf(control));
+  return [box.previousElementSibling, box.nextElementSibling].some(
+    (other) => other?.localName === box.localName && other.classList[0] === box.classList[0] && Array.from(other.querySelectorAll('*')).slice(0, 200).some(twin),
+  );
 }
 
 /**
@@ -107,9 +113,8 @@ function enclosuresOf(element) {
     const role = roleOf(at).replace('presentation', '');
     const testId = at.getAttribute('data-testid');
     const selectors = stableSelectors(at);
-    const card = hasLikes(at) || /card|item|row|tile|result/i.test(at.getAttribute('class') ?? '');
     // An item further out than the second is the page's layout, and its text says nothing of this element.
-    if (items < 2 && (at.matches(ITEMS) || (card && !CELL_ROLES.has(role))) && (at.textContent ?? '').length < 3000) {
+    if (items < 2 && (at.textContent ?? '').length < 3000 && (at.matches(ITEMS) || (!CELL_ROLES.has(role) && isCard(at, element)))) {
       const own = once(piecesOfText, element);
       const texts = once(piecesOfText, at).filter((text) => !own.includes(text));
       const css = selectors.find((selector) => selector.includes('.')) ?? CSS.escape(at.localName);

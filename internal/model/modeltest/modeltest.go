@@ -83,6 +83,7 @@ type Step struct {
 	Value  string `json:"value,omitempty"`
 	// Intent defaults to the action.
 	Intent string `json:"intent"`
+	By     string `json:"by,omitempty"`
 	Expect string `json:"expect,omitempty"`
 	Risk   string `json:"risk,omitempty"`
 }

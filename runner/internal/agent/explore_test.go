@@ -64,6 +64,33 @@ func TestExploreThenReplayWithOtherInputs(t *testing.T) {
 	tr.wantInvoice("2026-09")
 }
 
+func TestAFormFromAJSONInput(t *testing.T) {
+	tr := newTrial(t, "Fill out the form for {{ company }}.", map[string]string{
+		"/": `<form method=post action=/details><fieldset><legend>Legal structure</legend>
+			<p><input type=radio name=kind id=r0 value=llc><label for=r0>Limited Liability Company (LLC)</label>
+			<p><input type=radio name=kind id=r1 value=corp><label for=r1>Corporation</label></fieldset><button>Continue</button></form>`,
+		"/details": `<form method=post action=/summary><p><label>Legal name <input name=name></label><p><label>Members <input name=members></label>
+			<p><label>Start <input name=start></label><p><button>Continue</button></form>`,
+		"/summary": `<h1>Summary of $name</h1>`,
+	})
+	tr.input("company", `{"type": "llc", "name": "Alder Works", "members": 2, "started": "2026-03-09"}`)
+	spec := tr.passed(tr.explore(func(r request) reply {
+		return modeltest.Act(
+			step{Action: "check", Ref: r.Ref("Limited Liability Company (LLC)"), By: "{{ {'llc': 'Limited Liability Company (LLC)', 'corp': 'Corporation'}[company.type] }}"},
+			step{Action: "click", Ref: r.Ref("Continue")})
+	}, func(r request) reply {
+		return modeltest.Act(
+			step{Action: "fill", Ref: r.Ref("Legal name"), Value: "Alder Works"},
+			step{Action: "fill", Ref: r.Ref("Members"), Value: "2"},
+			step{Action: "fill", Ref: r.Ref("Start"), Value: "{{ formatDate(parseDate(company.started), 'MM/DD/YYYY') }}"},
+			step{Action: "click", Ref: r.Ref("Continue")})
+	}, claim("Summary of Alder Works")))
+	tr.input("company", `{"type": "corp", "name": "Birch", "members": 12, "started": "2025-11-30"}`)
+	tr.passed(tr.replay(spec))
+	tr.wantPosts("/details?kind=llc", "/summary?members=2&name=Alder+Works&start=03%2F09%2F2026",
+		"/details?kind=corp", "/summary?members=12&name=Birch&start=11%2F30%2F2025")
+}
+
 var wordedMonths = map[string]string{"/": `<ul><li>November 2026 <a href="/pdf?m=2026-11">PDF</a><li>October 2026 <a href="/pdf?m=2026-10">PDF</a></ul>`}
 
 func TestAnInputThatThePageWordsDifferently(t *testing.T) {
@@ -71,9 +98,7 @@ func TestAnInputThatThePageWordsDifferently(t *testing.T) {
 	tr.input("month", `"2026-11"`)
 	download := func(by string) modeltest.Script {
 		return func(r request) reply {
-			return modeltest.Use("act", map[string]any{"done": true, "steps": []any{
-				map[string]any{"action": "download", "intent": "Get it", "ref": r.Ref("PDF", "November"), "by": by},
-			}})
+			return modeltest.Finish(step{Action: "download", Ref: r.Ref("PDF", "November"), By: by})
 		}
 	}
 	spec := tr.passed(tr.explore(download(""), download("{{ month }}"), download("{{ formatDate(parseDate(month), 'MMMM YYYY') }}")))
@@ -153,6 +178,7 @@ func TestBadRepliesNeverEndInSuccess(t *testing.T) {
 		"nosuchinput":           modeltest.Always(modeltest.Act(step{Action: "goto", Value: "/{{ nosuchinput }}"})),
 		"nothing proves":        modeltest.Always(modeltest.Finish()),
 		"proves nothing":        claim("Portal"),
+		"words from one line":   modeltest.Always(modeltest.Finish(step{Action: "assert", Value: "Portal Reports", Expect: "gone"})),
 		"going in circles":      click("Home"),
 		"gave up: it is closed": call("give_up", `{"reason": "it is closed"}`),
 	} {
@@ -173,6 +199,14 @@ func TestAFalseClaimIsDroppedAndRetried(t *testing.T) {
 		if (sent.Images == 1) != (i == 2) {
 			t.Errorf("request %d has %d images", i+1, sent.Images)
 		}
+	}
+}
+
+func TestNoScreenshotOfASecret(t *testing.T) {
+	tr := newTrial(t, "Look.", map[string]string{"/": "<p>Your password is " + password})
+	tr.explore(modeltest.Always(modeltest.Use("look", map[string]any{"screenshot": true})), modeltest.Always(modeltest.Use("give_up", nil)))
+	if tr.told(2, "no screenshot"); tr.model.Requests()[1].Images > 0 {
+		t.Error("the model got a picture")
 	}
 }
 

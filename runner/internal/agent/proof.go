@@ -56,6 +56,9 @@ func (e *explorer) proveText(ctx context.Context, step *v1alpha1.Step, template 
 	case visible:
 		step.Target, err = e.suggestText(ctx, template, text.Value)
 		return err
+	case !before.ShowsPlainly(text.Value):
+		// A target that never matched would be gone on every replay.
+		return errors.New("give words from one line of the page as it was, outside any frame")
 	case e.page.Shows(text.Value):
 		return errors.New("the page still shows that text")
 	}
