@@ -2,7 +2,6 @@ package controllers
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"slices"
 	"strings"
@@ -26,13 +25,6 @@ func replaying(t *testing.T) *space {
 	s := newSpace(t)
 	s.apply(portalSecret, ownScript, scripted)
 	return s
-}
-
-func (s *space) refused(err error, status int) {
-	s.Helper()
-	if refusal, ok := errors.AsType[*protocol.Refusal](err); !ok || refusal.Status != status {
-		s.Errorf("want the status %d, got %#v", status, err)
-	}
 }
 
 func TestARunFromClaimToArtifactsAcrossARestart(t *testing.T) {
@@ -73,33 +65,6 @@ func TestARunFromClaimToArtifactsAcrossARestart(t *testing.T) {
 	}
 }
 
-func TestOnlyOneProcessHoldsARun(t *testing.T) {
-	s := replaying(t)
-	s.apply(runOf("other", ""))
-	pod, otherPod := s.pod(firstRun), s.pod("other")
-	claim := func(c *protocol.Client) error {
-		_, err := c.Claim(t.Context())
-		return err
-	}
-	s.refused(claim(s.process(pod, firstRun, "another-audience")), http.StatusUnauthorized)
-	s.refused(claim(s.process(otherPod, firstRun, protocol.Audience)), http.StatusForbidden)
-
-	runner, samePod := s.process(pod, firstRun, protocol.Audience), s.process(pod, firstRun, protocol.Audience)
-	s.ok(claim(runner))
-	s.ok(claim(runner))
-	s.refused(claim(samePod), http.StatusConflict)
-	s.refused(claim(s.process(s.pod(firstRun), firstRun, protocol.Audience)), http.StatusConflict)
-	s.refused(samePod.Finish(t.Context(), protocol.Result{}), http.StatusForbidden)
-	s.refused(samePod.Upload(t.Context(), "a", strings.NewReader("x"), 1), http.StatusForbidden)
-	s.refused(runner.Upload(t.Context(), "../a", strings.NewReader("x"), 1), http.StatusBadRequest)
-
-	s.ok(runner.Record(t.Context(), protocol.Result{Failure: protocol.Fail(v1alpha1.ReasonAssertionFailed, "no")}))
-	s.ok(runner.Finish(t.Context(), protocol.Result{}))
-	s.run(firstRun, v1alpha1.PhaseFailed, v1alpha1.ReasonAssertionFailed)
-	s.refused(claim(runner), http.StatusGone)
-	s.refused(runner.Upload(t.Context(), "late", strings.NewReader("x"), 1), http.StatusGone)
-}
-
 func TestAVerdictOutlivesItsPod(t *testing.T) {
 	s := replaying(t)
 	pod, runner, _ := s.claim(firstRun)
@@ -114,7 +79,7 @@ func TestAnEditedScriptIsNotWhatTheRunPinned(t *testing.T) {
 	s := replaying(t)
 	pod := s.pod(firstRun)
 	s.ok(s.patch(await(s, "mine", func(*v1alpha1.Script) bool { return true }), `spec: `+strings.Replace(scriptSpec, "Done", "Paid", 1)))
-	_, err := s.process(pod, firstRun, protocol.Audience).Claim(t.Context())
+	_, err := s.process(pod, firstRun).Claim(t.Context())
 	s.refused(err, http.StatusGone)
 	s.run(firstRun, v1alpha1.PhaseFailed, v1alpha1.ReasonScriptChanged)
 }

@@ -7,13 +7,11 @@ import (
 	"log"
 	"net"
 	"os"
-	"path/filepath"
 	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/go-logr/logr"
-	authenticationv1 "k8s.io/api/authentication/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -35,17 +33,17 @@ import (
 	"rote.dev/rote/internal/blob"
 	"rote.dev/rote/internal/blob/blobtest"
 	"rote.dev/rote/internal/plan"
-	"rote.dev/rote/internal/protocol"
 )
 
 // The tests share one API server, S3 server and manager. There is no kubelet and no Job
 // controller, so a test makes each pod and plays its runner, through the real client.
 var (
 	restConfig     *rest.Config
-	api            client.Client
+	api            client.WithWatch
 	bucket         *blob.S3
 	skewed         skewedClock
 	gatewayAddress = "127.0.0.1:0"
+	gatewayService = client.ObjectKey{Namespace: "default", Name: "gateway"}
 	stopManager    func()
 )
 
@@ -74,7 +72,7 @@ func TestMain(m *testing.M) {
 	env := &envtest.Environment{CRDDirectoryPaths: []string{"../config/crd/bases"}, ErrorIfCRDPathMissing: true, ControlPlaneStartTimeout: 2 * time.Minute}
 	defer env.Stop() //nolint:errcheck // The tests are over.
 	restConfig = must(env.Start())
-	api = must(client.New(restConfig, client.Options{Scheme: NewScheme()}))
+	api = must(client.NewWithWatch(restConfig, client.Options{Scheme: NewScheme()}))
 	startManager()
 	defer func() { stopManager() }()
 	m.Run()
@@ -85,17 +83,13 @@ func startManager() {
 	mgr := must(ctrl.NewManager(restConfig, ctrl.Options{
 		Scheme: NewScheme(), Cache: CacheOptions(), Metrics: metrics.Options{BindAddress: "0"}, Controller: config.Controller{SkipNameValidation: new(true)},
 	}))
-	service := &corev1.Service{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: "gateway"}, Spec: corev1.ServiceSpec{Ports: []corev1.ServicePort{{Port: 443}}}}
-	identity := must(gateway.LoadIdentity(ctx, api, client.ObjectKeyFromObject(service), "gateway-tls"))
-	listener := must(net.Listen("tcp", gatewayAddress))
-	gatewayAddress = listener.Addr().String()
+	service := &corev1.Service{ObjectMeta: metav1.ObjectMeta{Namespace: gatewayService.Namespace, Name: gatewayService.Name}, Spec: corev1.ServiceSpec{Ports: []corev1.ServicePort{{Port: 443}}}}
+	server, identity := newGateway(ctx, api, gatewayAddress)
+	gatewayAddress = server.Listener.Addr().String()
 	must(0, errors.Join(
 		client.IgnoreAlreadyExists(api.Create(ctx, service)),
 		Setup(ctx, mgr, Options{Runner: RunnerImage{Name: "runner:test"}, Bucket: bucket, Gateway: identity.Endpoint, Clock: &skewed}),
-		mgr.Add(&gateway.Server{
-			Client: api, Objects: func(namespace string) plan.Objects { return Objects(api, namespace) },
-			Bucket: bucket, Listener: listener, Certificate: identity.Certificate, Clock: &skewed, Log: logr.Discard(),
-		}),
+		mgr.Add(server),
 	))
 	done := make(chan error)
 	go func() { done <- mgr.Start(ctx) }()
@@ -103,6 +97,15 @@ func startManager() {
 		cancel()
 		must(0, <-done)
 	}
+}
+
+// newGateway returns a replica that has nothing but what the API server holds.
+func newGateway(ctx context.Context, c client.Client, address string) (*gateway.Server, *gateway.Identity) {
+	identity := must(gateway.LoadIdentity(ctx, c, gatewayService, "gateway-tls"))
+	return &gateway.Server{
+		Client: c, Objects: func(namespace string) plan.Objects { return Objects(c, namespace) },
+		Bucket: bucket, Listener: must(net.Listen("tcp", address)), Certificate: identity.Certificate, Clock: &skewed, Log: logr.Discard(),
+	}, identity
 }
 
 // space is a test's own namespace, which enforces the restricted profile.
@@ -212,33 +215,6 @@ func (s *space) pod(run string) *corev1.Pod {
 func (s *space) setStatus(pod *corev1.Pod, status string) {
 	s.Helper()
 	s.ok(api.Status().Patch(s.Context(), pod, client.RawPatch(types.MergePatchType, must(yaml.YAMLToJSON([]byte("status: "+status))))))
-}
-
-// process returns the client of a new process in a pod, with a real token for the audience.
-func (s *space) process(pod *corev1.Pod, run, audience string) *protocol.Client {
-	s.Helper()
-	token := &authenticationv1.TokenRequest{Spec: authenticationv1.TokenRequestSpec{
-		Audiences: []string{audience}, BoundObjectRef: &authenticationv1.BoundObjectReference{Kind: "Pod", APIVersion: "v1", Name: pod.Name, UID: pod.UID},
-	}}
-	s.ok(api.SubResource("token").Create(s.Context(), &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: s.name, Name: "default"}}, token))
-	file := filepath.Join(s.TempDir(), "token")
-	s.ok(os.WriteFile(file, []byte(token.Status.Token), 0o600))
-	env := map[string]string{}
-	for _, v := range pod.Spec.Containers[0].Env {
-		env[v.Name] = v.Value
-	}
-	// Nothing routes a cluster IP here.
-	endpoint := protocol.Endpoint{URL: "https://" + gatewayAddress, Name: env[protocol.EnvGatewayName], CA: env[protocol.EnvGatewayCA]}
-	return must(protocol.NewClient(endpoint, run, file))
-}
-
-func (s *space) claim(run string) (*corev1.Pod, *protocol.Client, protocol.Work) {
-	s.Helper()
-	pod := s.pod(run)
-	runner := s.process(pod, run, protocol.Audience)
-	work, err := runner.Claim(s.Context())
-	s.ok(err)
-	return pod, runner, work
 }
 
 func (s *space) stored(key string) string {

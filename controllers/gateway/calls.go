@@ -50,15 +50,21 @@ func checkHolder(who caller, run *v1alpha1.Run) error {
 		return refuse(http.StatusForbidden, "this process holds no claim on Run %s", run.Name)
 	}
 	if run.Status.Phase.Finished() || run.Status.Runner.Done {
-		return refuse(http.StatusGone, "Run %s has ended", run.Name)
+		return ended(run)
 	}
 	return nil
 }
+
+func ended(run *v1alpha1.Run) error { return refuse(http.StatusGone, "Run %s has ended", run.Name) }
 
 func (s *Server) claim(ctx context.Context, who caller, _ struct{}) (any, error) {
 	var work protocol.Work
 	var failure *protocol.Failure
 	err := s.update(ctx, who, func(run *v1alpha1.Run) error {
+		// This comes first, since the Job that would vouch for the pod goes when the Run ends.
+		if run.Status.Phase.Finished() {
+			return ended(run)
+		}
 		if !who.holds(run) {
 			if err := s.mayClaim(ctx, who, run); err != nil {
 				return err
