@@ -44,8 +44,8 @@ generate: bin/controller-gen ## Write the deepcopy functions, the CRDs and the R
 ##@ Check
 
 .PHONY: test
-test: ## Run the unit, Chrome and API server tests; PACKAGES and TESTFLAGS narrow them
-	$(WITH) go chrome envtest weed -- go test $(TESTFLAGS) $(PACKAGES)
+test: $(NPM) ## Run the unit, Chrome and API server tests; PACKAGES and TESTFLAGS narrow them
+	$(WITH) go chrome envtest weed node -- go test $(TESTFLAGS) $(PACKAGES)
 
 .PHONY: e2e
 e2e: ## Test the images and the chart on a throwaway cluster; KEEP_CLUSTER=1 leaves it up

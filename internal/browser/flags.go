@@ -32,7 +32,7 @@ func flags(options Options, dir string) []string {
 	if options.NoSandbox || os.Geteuid() == 0 {
 		list = append(list, "--no-sandbox")
 	}
-	return append(list, strings.Fields(os.Getenv("XFLAGS"))...)
+	return list
 }
 
 // passedOn are the only variables that Chrome gets, since the others may hold keys and secrets.

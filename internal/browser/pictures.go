@@ -1,35 +1,42 @@
 package browser
 
 import (
+	"bytes"
 	"context"
-	"os"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/page"
 )
 
-// pictureInterval thins the screencast. Chrome sends no new picture until the last is acknowledged.
-const pictureInterval = 200 * time.Millisecond
+// pictureInterval thins the screencast. Chrome copies every frame while one runs, even those that it
+// then drops, so it is stopped after each new picture and started again after this long.
+const pictureInterval = 250 * time.Millisecond
 
-type pictures struct{}
+// pictures is the state of a tab's screencast.
+type pictures struct {
+	running bool
+	last    []byte
+}
 
 func (t *Tab) startPictures() {
-	if t.browser.settings.Trace == nil || os.Getenv("XNOPIC") != "" {
+	if t.browser.settings.Trace == nil || t.closed {
 		return
 	}
-	send(t.session, page.StartScreencast, page.StartScreencastParams{
-		Format: page.StartScreencastFormatJpeg, Quality: new(int64(60)), MaxWidth: 960, MaxHeight: 960,
-		MaxFramesInFlight: 1, SendLastFrame: new(true),
-	})
+	t.pictures.running = true
+	send(t.session, page.StartScreencast, page.StartScreencastParams{Format: page.StartScreencastFormatJpeg, Quality: new(int64(50)), MaxFramesInFlight: 1})
 }
 
 func (t *Tab) takePicture(frame *page.EventScreencastFrame) {
-	if t.main.url != "about:blank" {
-		t.browser.settings.Trace.Picture(t.name, frame.Data)
+	send(t.session, page.ScreencastFrameAck, page.ScreencastFrameAckParams{SessionID: frame.SessionID})
+	// On a page that stands still, a running screencast costs nothing.
+	if !t.pictures.running || t.main.url == "about:blank" || bytes.Equal(frame.Data, t.pictures.last) {
+		return
 	}
-	time.AfterFunc(pictureInterval, func() {
-		send(t.session, page.ScreencastFrameAck, page.ScreencastFrameAckParams{SessionID: frame.SessionID})
-	})
+	t.pictures = pictures{last: frame.Data}
+	t.browser.settings.Trace.Picture(t.name, frame.Data)
+	send(t.session, page.StopScreencast, cdp.Empty{})
+	time.AfterFunc(pictureInterval, func() { t.browser.update(t.startPictures) })
 }
 
 // Screenshot returns a JPEG of what the tab shows now, and adds it to the trace.
