@@ -47,6 +47,15 @@ type AutomationSpec struct {
 	// +kubebuilder:validation:MaxItems=500
 	// +optional
 	Inputs []AutomationInput `json:"inputs,omitempty"`
+	// OutputSchema is a JSON Schema that the output must satisfy.
+	// +optional
+	OutputSchema *JSON `json:"outputSchema,omitempty"`
+	// Outcomes are the ends that the user expects, beside plain success.
+	// +listType=map
+	// +listMapKey=code
+	// +kubebuilder:validation:MaxItems=50
+	// +optional
+	Outcomes []Outcome `json:"outcomes,omitempty"`
 	// Policy limits what a Run may do.
 	// +optional
 	Policy Policy `json:"policy,omitzero"`

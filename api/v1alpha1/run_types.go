@@ -12,6 +12,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kubebuilder:printcolumn:name="Automation",type=string,JSONPath=`.spec.automationRef.name`
 // +kubebuilder:printcolumn:name="Phase",type=string,JSONPath=`.status.phase`
 // +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.reason`
+// +kubebuilder:printcolumn:name="Outcome",type=string,JSONPath=`.status.outcome`
 // +kubebuilder:printcolumn:name="Mode",type=string,JSONPath=`.status.mode`
 // +kubebuilder:printcolumn:name="Model calls",type=integer,JSONPath=`.status.usage.modelCalls`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
@@ -94,6 +95,9 @@ type RunStatus struct {
 	// Message explains the reason, or names the step under way.
 	// +optional
 	Message string `json:"message,omitempty"`
+	// Outcome is the code with which the Run ended, if it was not plain success or failure.
+	// +optional
+	Outcome string `json:"outcome,omitempty"`
 	// +optional
 	Mode Mode `json:"mode,omitempty"`
 	// Script is the Script that was replayed, or that the exploration made.

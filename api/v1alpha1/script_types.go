@@ -16,7 +16,7 @@ type Script struct {
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
 	Spec ScriptSpec `json:"spec"`
-	// +kubebuilder:default={observedGeneration: -1}
+	// +kubebuilder:default={"observedGeneration":-1}
 	// +optional
 	Status ScriptStatus `json:"status,omitzero"`
 }
@@ -33,6 +33,38 @@ type ScriptSpec struct {
 	// +kubebuilder:validation:MinItems=1
 	// +kubebuilder:validation:MaxItems=500
 	Steps []Step `json:"steps"`
+	// Blocks are named lists of steps, for call, forEach, paginate and interrupts.
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=32
+	// +optional
+	Blocks []Block `json:"blocks,omitempty"`
+	// Interrupts are checked when a step cannot go on.
+	// +kubebuilder:validation:MaxItems=32
+	// +optional
+	Interrupts []Interrupt `json:"interrupts,omitempty"`
+	// Output is a CEL expression that gives the Run's output. The default is the saved values.
+	// +optional
+	Output string `json:"output,omitempty"`
+}
+
+// Block is a named list of steps.
+type Block struct {
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=63
+	Name string `json:"name"`
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=100
+	Steps []Step `json:"steps"`
+}
+
+// Interrupt deals with something that may get in the way of any step, such as a banner.
+type Interrupt struct {
+	// Target is what shows when the interrupt applies.
+	Target Target `json:"target"`
+	// Block runs once, and then the step is tried again.
+	// +kubebuilder:validation:MaxLength=63
+	Block string `json:"block"`
 }
 
 // ScriptInput declares one input of a Script.

@@ -24,7 +24,7 @@ type Target struct {
 
 // Locator is one level of a target. Its texts are templates.
 //
-// +kubebuilder:validation:XValidation:rule="(has(self.role)?1:0)+(has(self.label)?1:0)+(has(self.text)?1:0)+(has(self.placeholder)?1:0)+(has(self.altText)?1:0)+(has(self.title)?1:0)+(has(self.testId)?1:0)+(has(self.css)?1:0)+(has(self.xpath)?1:0) == 1",message="give exactly one of role, label, text, placeholder, altText, title, testId, css and xpath"
+// +kubebuilder:validation:XValidation:rule="(has(self.role)?1:0)+(has(self.label)?1:0)+(has(self.text)?1:0)+(has(self.placeholder)?1:0)+(has(self.altText)?1:0)+(has(self.title)?1:0)+(has(self.testId)?1:0)+(has(self.css)?1:0)+(has(self.xpath)?1:0)+(has(self.ref)?1:0) == 1",message="give exactly one of role, label, text, placeholder, altText, title, testId, css, xpath and ref"
 type Locator struct {
 	// Role is an ARIA role.
 	// +optional
@@ -51,6 +51,9 @@ type Locator struct {
 	CSS string `json:"css,omitempty"`
 	// +optional
 	XPath string `json:"xpath,omitempty"`
+	// Ref is the current element of the forEach that has this name in as.
+	// +optional
+	Ref string `json:"ref,omitempty"`
 	// HasText keeps the matches that contain this text.
 	// +optional
 	HasText string `json:"hasText,omitempty"`

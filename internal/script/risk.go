@@ -79,7 +79,7 @@ func Assess(step *v1alpha1.Step, e *Element, values ...string) Assessment {
 		return e.clicked()
 	case v1alpha1.ActionPress:
 		return e.pressed(strings.Join(values, "+"))
-	case v1alpha1.ActionAssert:
+	case v1alpha1.ActionAssert, v1alpha1.ActionExtract, v1alpha1.ActionHover, v1alpha1.ActionScroll:
 		return reading
 	}
 	// The other actions click whatever is not a field, so as to open it.

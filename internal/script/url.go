@@ -22,8 +22,8 @@ var (
 // An address that goes on with a template is cut off before it.
 func LiteralGotos(spec *v1alpha1.ScriptSpec) []string {
 	var addresses []string
-	for _, step := range spec.Steps {
-		if step.Action != v1alpha1.ActionGoto || step.Value == nil {
+	for step := range Steps(spec) {
+		if step.Action != v1alpha1.ActionGoto && step.Action != v1alpha1.ActionNewTab || step.Value == nil {
 			continue
 		}
 		literal, _, templated := strings.Cut(strings.TrimSpace(*step.Value), "{{")

@@ -14,6 +14,8 @@ import (
 const (
 	maxInputs       = 500
 	maxSteps        = 500
+	maxBlocks       = 32
+	maxBlockSteps   = 100
 	maxValuesOfStep = 100
 	maxWithin       = 4
 	maxIntentLength = 1024
@@ -33,22 +35,30 @@ func Validate(spec *v1alpha1.ScriptSpec) field.ErrorList {
 		return field.ErrorList{field.Required(steps, "a Script needs steps; start with a goto")}
 	}
 
-	errs := validateInputs(inputs, spec.Inputs)
-	declared := declare(spec.Inputs, nil)
-	for i := range spec.Steps {
-		step := &spec.Steps[i]
-		checker := stepChecker{step: step, path: steps.Index(i), inputs: spec.Inputs, names: declared}
-		checker.run()
-		if shape, known := shapes[step.Action]; known && !shape.proves && i == len(spec.Steps)-1 {
-			checker.invalid(checker.path, "the Script ends with %s, so nothing shows that it worked; end it with an assert or a download", step.Action)
+	if errs := validateBlocks(root, spec); len(errs) > 0 {
+		return errs
+	}
+	return append(validateInputs(inputs, spec.Inputs), checkFlow(root, spec)...)
+}
+
+func validateBlocks(root *field.Path, spec *v1alpha1.ScriptSpec) (errs field.ErrorList) {
+	switch {
+	case len(spec.Blocks) > maxBlocks:
+		return field.ErrorList{field.TooMany(root.Child("blocks"), len(spec.Blocks), maxBlocks)}
+	case len(spec.Interrupts) > maxBlocks:
+		return field.ErrorList{field.TooMany(root.Child("interrupts"), len(spec.Interrupts), maxBlocks)}
+	}
+	seen := map[string]bool{}
+	for i, block := range spec.Blocks {
+		switch path := root.Child("blocks").Index(i); {
+		case block.Name == "" || len(block.Name) > maxNameLength || seen[block.Name]:
+			errs = append(errs, field.Invalid(path.Child("name"), clip(block.Name), "give each block a name of its own, of at most 63 characters"))
+		case len(block.Steps) == 0:
+			errs = append(errs, field.Required(path.Child("steps"), "a block needs steps"))
+		case len(block.Steps) > maxBlockSteps:
+			errs = append(errs, field.TooMany(path.Child("steps"), len(block.Steps), maxBlockSteps))
 		}
-		for _, err := range checker.errs {
-			err.Detail += " (" + nameStep(i, step) + ")"
-		}
-		errs = append(errs, checker.errs...)
-		if _, taken := declared[step.SaveAs]; step.SaveAs != "" && !taken {
-			declared[step.SaveAs] = false
-		}
+		seen[block.Name] = true
 	}
 	return errs
 }

@@ -19,7 +19,9 @@ type stepChecker struct {
 	path   *field.Path
 	inputs []v1alpha1.ScriptInput
 	names  names
-	errs   field.ErrorList
+	// refs are the names of the element loops that the step is in.
+	refs []string
+	errs field.ErrorList
 }
 
 // invalid leaves the value out of the error, since a user may have typed a password there.
@@ -76,10 +78,12 @@ func (c *stepChecker) fields(shape shape) {
 		given[f.name], examples[f.name] = f.given(c.step), f.example
 		switch {
 		case !given[f.name]:
-		case slices.Contains(allowed, f.name):
-			f.check(c)
+		case slices.Contains(allowed, f.name) || slices.Contains(everyStep, f.name):
+			if f.check != nil {
+				f.check(c)
+			}
 		default:
-			c.forbidden(c.path.Child(f.name), "%s takes no %s; remove it. It takes: %s", action, f.name, strings.Join(allowed, ", "))
+			c.forbidden(c.path.Child(f.name), "%s takes no %s; remove it. It takes: %s", action, f.name, strings.Join(slices.Concat(allowed, everyStep), ", "))
 		}
 	}
 	for _, group := range shape.needs {
@@ -132,33 +136,61 @@ func (c *stepChecker) fileName() {
 	}
 }
 
-func (c *stepChecker) saveAs() {
-	path, name := c.path.Child("saveAs"), c.step.SaveAs
+// newName checks a name that the step gives to a value.
+func (c *stepChecker) newName(path *field.Path, name string) {
 	if err := CheckName(name); err != nil {
 		c.invalid(path, "%s", err)
 	} else if slices.ContainsFunc(c.inputs, func(input v1alpha1.ScriptInput) bool { return input.Name == name }) {
-		c.invalid(path, "%q is an input; save under another name", name)
+		c.invalid(path, "%q is an input; choose another name", name)
 	}
 }
 
-func (c *stepChecker) that() {
-	path, condition := c.path.Child("that"), strings.TrimSpace(c.step.That)
-	if strings.HasPrefix(condition, "{{") {
-		c.invalid(path, "a condition is a bare expression; take away the {{ }}")
-	} else if err := c.names.checkExpression(condition); err != nil {
+func (c *stepChecker) expression(path *field.Path, expression string) {
+	if expression = strings.TrimSpace(expression); strings.HasPrefix(expression, "{{") {
+		c.invalid(path, "this field is a bare expression; take away the {{ }}")
+	} else if err := c.names.checkExpression(expression); err != nil {
 		c.invalid(path, "%s", err)
+	}
+}
+
+func (c *stepChecker) between(name string, value, least, most int32) {
+	if value < least || value > most {
+		c.invalid(c.path.Child(name), "give a number from %d to %d", least, most)
+	}
+}
+
+func (c *stepChecker) modifiers() {
+	for i, key := range c.step.Modifiers {
+		oneOf(c, c.path.Child("modifiers").Index(i), key, "Alt", "Control", "ControlOrMeta", "Meta", "Shift")
+	}
+}
+
+func (c *stepChecker) optional() {
+	if c.step.Target == nil || c.step.Action == v1alpha1.ActionPaginate {
+		c.forbidden(c.path.Child("optional"), "optional skips a step whose target is absent, which cannot apply here; use when or whenVisible")
+	}
+}
+
+func (c *stepChecker) dialog() {
+	c.template(c.path.Child("dialog", "text"), c.step.Dialog.Text, maxValueLength)
+}
+
+func (c *stepChecker) newTab() {
+	c.address()
+	if OpenedBy(c.step) == "" {
+		c.required(c.path.Child("opensTab"), "newTab needs a name for the tab; add one such as opensTab: second")
 	}
 }
 
 func (c *stepChecker) expect() {
 	path, expect := c.path.Child("expect"), c.step.Expect
 	if *expect == (v1alpha1.Expect{}) {
-		c.required(path, "expect is empty; give visible, text, containsText, value, checked, count, url or title")
+		c.required(path, "expect is empty; give visible, text, containsText, value, checked, count, url, title or aria")
 	}
 	for _, text := range []struct {
 		name     string
 		template *string
-	}{{"text", expect.Text}, {"containsText", expect.ContainsText}, {"value", expect.Value}, {"url", expect.URL}, {"title", expect.Title}} {
+	}{{"text", expect.Text}, {"containsText", expect.ContainsText}, {"value", expect.Value}, {"url", expect.URL}, {"title", expect.Title}, {"aria", expect.Aria}} {
 		if text.template != nil {
 			c.template(path.Child(text.name), *text.template, maxValueLength)
 		}

@@ -25,12 +25,16 @@ var rolesOfTags = map[string]string{
 	"h1": "heading", "h2": "heading", "h3": "heading",
 }
 
-func (c *stepChecker) target() {
-	path, target := c.path.Child("target"), c.step.Target
+func (c *stepChecker) target(path *field.Path, target *v1alpha1.Target) {
 	c.locator(path, &target.Locator)
 	if len(target.Within) > maxWithin {
 		c.invalid(path.Child("within"), "it has %d levels; keep the %d that tell the element apart", len(target.Within), maxWithin)
 		return
+	}
+	for i, l := range append(slices.Clone(target.Within), target.Locator) {
+		if l.Ref != "" && i > 0 {
+			c.invalid(path, "ref names one element, so nothing encloses it; put it first in within")
+		}
 	}
 	for i := range target.Within {
 		c.locator(path.Child("within").Index(i), &target.Within[i])
@@ -42,6 +46,14 @@ func (c *stepChecker) locator(path *field.Path, l *v1alpha1.Locator) {
 	if l.Role != "" {
 		kinds = append(kinds, "role")
 		c.role(path.Child("role"), l.Role)
+	}
+	if l.Ref != "" {
+		kinds = append(kinds, "ref")
+		if !slices.Contains(c.refs, l.Ref) {
+			c.invalid(path.Child("ref"), "the step is in no forEach over elements whose as is %q", clip(l.Ref))
+		} else if l.Nth != nil || l.HasText != "" {
+			c.forbidden(path, "ref names one element, so it takes no nth or hasText; to choose among the loop's items, use when")
+		}
 	}
 	for _, f := range textsOf(l) {
 		if *f.text == "" {
@@ -59,7 +71,7 @@ func (c *stepChecker) locator(path *field.Path, l *v1alpha1.Locator) {
 	case l.Name != "" && l.Role == "":
 		c.required(path.Child("role"), "name goes with role; add one such as role: button, or use label or text in place of name")
 	case len(kinds) == 0:
-		c.required(path, "give one of role, label, text, placeholder, altText, title, testId, css and xpath")
+		c.required(path, "give one of role, label, text, placeholder, altText, title, testId, css, xpath and ref")
 	case len(kinds) > 1:
 		c.forbidden(path, "it has both %s; keep one, and narrow it with name, hasText or within", strings.Join(kinds, " and "))
 	}

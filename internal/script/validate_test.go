@@ -27,7 +27,7 @@ func TestValidateSteps(t *testing.T) {
 		`{action: download, value: /a, saveAs: file}, {action: assert, that: file.size > 0}`:                 "",
 		`{action: select, target: {role: listbox}, values: [a, "{{ month }}"]}`:                              "",
 
-		`{action: clik}`:                        `steps[0].action: Invalid value: "clik" is not known; use one of: assert, check, click,`,
+		`{action: clik}`:                        `steps[0].action: Invalid value: "clik" is not known; use one of: assert, back, call,`,
 		`{action: click, intent: Sign in}`:      `click needs target; add one such as target: {role: button, name: Save} (step 1, "Sign in")`,
 		`{action: fill, target: {label: A}}`:    "steps[0].value: Required value: fill needs value",
 		`{action: goto, value: a.test/login}`:   "start it with https://",
@@ -68,11 +68,19 @@ func TestValidateTheWhole(t *testing.T) {
 	const proof = "{action: assert, expect: {url: /}}"
 	for spec, want := range map[string]string{
 		"steps: []": "needs steps",
-		"steps: [" + proof + ", {action: click, target: {text: A}}]": "ends with click, so nothing shows that it worked",
-		"steps: [" + strings.Repeat(proof+",", 501) + "]":            "at most 500",
-		"inputs: [{name: a}, {name: a}]\nsteps: [" + proof + "]":     "declared twice",
-		"inputs: [{name: now}]\nsteps: [" + proof + "]":              "a meaning of its own",
-		"inputs: [{name: first-name}]\nsteps: [" + proof + "]":       "cannot be a name",
+		"steps: [" + proof + ", {action: click, target: {text: A}}]":                                                                   "ends with click, so nothing shows that it worked",
+		"steps: [" + strings.Repeat(proof+",", 501) + "]":                                                                              "at most 500",
+		"inputs: [{name: a}, {name: a}]\nsteps: [" + proof + "]":                                                                       "declared twice",
+		"steps: [{action: call, block: a}]":                                                                                            "there is no block",
+		"steps: [{action: call, block: a}, " + proof + "]\nblocks: [{name: a, steps: [{action: call, block: a}]}]":                     "runs itself",
+		"steps: [" + proof + "]\nblocks: [{name: a, steps: [" + proof + "]}]":                                                          "nothing runs the block",
+		"steps: [{action: call, block: a}]\nblocks: [{name: a, steps: [{action: back}]}]":                                              "ends with call",
+		"steps: [{action: forEach, over: '[1]', as: x, block: a}]\nblocks: [{name: a, steps: [{action: download, target: {ref: x}}]}]": "no forEach over elements",
+		"steps: [{action: forEach, over: '[1]', as: x, block: a}]\nblocks: [{name: a, steps: [" + proof + "]}]\noutput: x":             "not declared",
+		"steps: [{action: back, tab: other}, " + proof + "]":                                                                           "no step opens a tab",
+		"steps: [{action: extract, target: {css: p}}]":                                                                                 "needs a name",
+		"inputs: [{name: now}]\nsteps: [" + proof + "]":                                                                                "a meaning of its own",
+		"inputs: [{name: first-name}]\nsteps: [" + proof + "]":                                                                         "cannot be a name",
 	} {
 		if errs := Validate(specOf(t, spec)); len(errs) != 1 || !strings.Contains(errs[0].Error(), want) {
 			t.Errorf("%.80s:\n got %v\nwant %s", spec, errs, want)

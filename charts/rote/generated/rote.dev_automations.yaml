@@ -194,6 +194,39 @@ spec:
                 - name
                 - provider
                 type: object
+              outcomes:
+                description: Outcomes are the ends that the user expects, beside plain
+                  success.
+                items:
+                  description: Outcome is an end that the user expects.
+                  properties:
+                    code:
+                      description: Code is what the Run shows in status.outcome.
+                      maxLength: 63
+                      pattern: ^[A-Z][A-Za-z0-9]{0,62}$
+                      type: string
+                    description:
+                      description: Description says how to tell that the outcome applies.
+                      maxLength: 1024
+                      type: string
+                    result:
+                      description: OutcomeResult is what an outcome makes of its Run.
+                      enum:
+                      - Succeeded
+                      - Failed
+                      type: string
+                  required:
+                  - code
+                  - result
+                  type: object
+                maxItems: 50
+                type: array
+                x-kubernetes-list-map-keys:
+                - code
+                x-kubernetes-list-type: map
+              outputSchema:
+                description: OutputSchema is a JSON Schema that the output must satisfy.
+                x-kubernetes-preserve-unknown-fields: true
               policy:
                 description: Policy limits what a Run may do.
                 properties:

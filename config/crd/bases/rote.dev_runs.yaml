@@ -26,6 +26,9 @@ spec:
     - jsonPath: .status.reason
       name: Reason
       type: string
+    - jsonPath: .status.outcome
+      name: Outcome
+      type: string
     - jsonPath: .status.mode
       name: Mode
       type: string
@@ -283,6 +286,10 @@ spec:
               observedGeneration:
                 format: int64
                 type: integer
+              outcome:
+                description: Outcome is the code with which the Run ended, if it was
+                  not plain success or failure.
+                type: string
               output:
                 description: Output is the Run's output, if it fits in 4 KiB. It is
                   always whole in output.json.
