@@ -12,7 +12,6 @@ import (
 	"syscall"
 	"time"
 
-	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/browser"
 	"rote.dev/rote/internal/protocol"
 	"rote.dev/rote/runner"
@@ -65,7 +64,7 @@ func run() error {
 		}
 	}()
 	h := &host{Client: client, reporting: reporting}
-	result := stopped(runner.Run(acting, work, h, runner.WithChrome(func(context.Context) (*browser.Chrome, error) { return chrome() })))
+	result := explain(runner.Run(acting, work, h, runner.WithChrome(func(context.Context) (*browser.Chrome, error) { return chrome() })), cgroup)
 	if result.Failure != nil {
 		log.Printf("failed, %s: %s", result.Failure.Reason, result.Failure.Message)
 	} else {
@@ -84,17 +83,9 @@ type host struct {
 }
 
 func (h *host) Record(_ context.Context, verdict protocol.Result) error {
-	return h.Client.Record(h.reporting, stopped(verdict))
+	return h.Client.Record(h.reporting, explain(verdict, cgroup))
 }
 
 func (h *host) Upload(_ context.Context, name string, body io.ReadSeeker, size int64) error {
 	return h.Client.Upload(h.reporting, name, body, size)
-}
-
-// stopped corrects the reason of an interrupted Run. In a pod a signal is the cluster's doing, and nobody cancelled.
-func stopped(result protocol.Result) protocol.Result {
-	if failure := result.Failure; failure != nil && failure.Reason == v1alpha1.ReasonCancelled {
-		result.Failure = protocol.Fail(v1alpha1.ReasonRunnerLost, "the runner was told to stop (%s); create another Run", failure.Message)
-	}
-	return result
 }
