@@ -18,7 +18,9 @@ ENTRYPOINT ["/manager"]
 
 FROM ${RUNNER_BASE} AS browser
 # The fonts cover Latin, Greek, Cyrillic, Arabic, Hebrew, Chinese, Japanese, Korean and emoji.
-RUN apt-get update && \
+# Chrome draws with its own SwiftShader, so Mesa's drivers and their compiler, 160 MB, are left out.
+RUN printf 'path-exclude=/usr/lib/*/%s\n' 'dri/*' 'libLLVM*' 'libz3*' >/etc/dpkg/dpkg.cfg.d/no-mesa && \
+    apt-get update && \
     DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
       ca-certificates chromium-headless-shell tini tzdata \
       fonts-dejavu-core fonts-liberation fonts-noto-color-emoji fonts-wqy-microhei && \

@@ -7,7 +7,7 @@ cd "$ROOT"
 
 if [[ -z ${ROTE_CLUSTER_HOST:-} ]]; then
   hack/cluster.sh up
-  hack/cluster.sh load seaweedfs manager runner portal
+  hack/cluster.sh load seaweedfs runner manager portal
   exec hack/cluster.sh exec hack/cluster-demo.sh
 fi
 

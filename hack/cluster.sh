@@ -43,14 +43,28 @@ esac
 
 require_up() { is_up || die "the cluster is not up. Start it with: hack/cluster.sh up"; }
 
+CONTEXT=
+trap 'rm -rf "$CONTEXT"' EXIT
+
 build() {
   local image
-  CONTEXT=$(mktemp -d)
-  trap 'rm -rf "$CONTEXT"' EXIT
+  CONTEXT=${CONTEXT:-$(mktemp -d)}
   for image; do
     say "building localhost/rote-$image:dev"
     build_image "$image"
   done
+}
+
+# load hands each image to the node while the next is built.
+load() {
+  local image loading=
+  for image; do
+    build "$image"
+    [[ -z $loading ]] || wait "$loading"
+    load_image "$image" &
+    loading=$!
+  done
+  [[ -z $loading ]] || wait "$loading"
 }
 
 command=${1:-}
@@ -62,8 +76,7 @@ case $command in
   build) build "$@" ;;
   load)
     require_up
-    build "$@"
-    for image; do load_image "$image"; done
+    load "$@"
     ;;
   exec)
     require_up

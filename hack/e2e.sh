@@ -12,9 +12,22 @@ if [[ -z ${KEEP_CLUSTER:-} ]] && ! hack/cluster.sh is-up; then
   trap 'exit 130' INT TERM
 fi
 
-# This fetches the modules: beside the cluster there may be no way out.
-quietly go list -deps -test -tags e2e ./test/e2e
-hack/cluster.sh up
-hack/cluster.sh load seaweedfs manager runner
-hack/install.sh
-hack/cluster.sh exec go test -tags e2e -count 1 -timeout 15m -parallel 4 -v "$@" ./test/e2e
+# timed NAME CMD...
+timed() {
+  local started=$SECONDS
+  "${@:2}"
+  say "$1 took $((SECONDS - started)) s"
+}
+
+# Starting a cluster leaves a core free. This also fetches the modules: beside the cluster there
+# may be no way out.
+compile() { quietly go build ./cmd/manager ./cmd/runner && quietly go test -tags e2e -c -o /dev/null ./test/e2e; }
+timed compiling compile &
+compiling=$!
+timed "the cluster" hack/cluster.sh up
+wait $compiling
+
+# The runner comes first, so that Chrome is installed while the programs are linked.
+timed "the images" hack/cluster.sh load seaweedfs runner manager
+timed "the chart" hack/install.sh
+timed "the tests" hack/cluster.sh exec go test -tags e2e -count 1 -timeout 15m -parallel 4 -v "$@" ./test/e2e

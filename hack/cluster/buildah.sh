@@ -11,7 +11,7 @@ has_image() { buildah_ inspect --type image "$1" >/dev/null 2>&1; }
 bud() {
   local name=$1
   shift
-  quietly buildah_ bud --isolation chroot --pull-never --layers --format docker \
+  quietly buildah_ bud --isolation chroot --pull-never --layers --jobs 2 --format docker \
     --target "$name" -t "localhost/rote-$name:dev" "$@"
 }
 
@@ -63,9 +63,7 @@ load_image() {
   local tag=localhost/rote-$1:dev id
   id=$(buildah_ inspect --type image --format '{{.FromImageID}}' "$tag")
   [[ $(cat "$STATE/loaded/$1" 2>/dev/null) != "$id" ]] || return 0
-  quietly buildah_ push "$tag" "docker-archive:$CONTEXT/image.tar:$tag"
-  quietly ctr_ images import "$CONTEXT/image.tar"
-  rm "$CONTEXT/image.tar"
+  buildah_ push --quiet "$tag" "docker-archive:/dev/stdout:$tag" | quietly ctr_ images import -
   echo "$id" >"$STATE/loaded/$1"
 }
 

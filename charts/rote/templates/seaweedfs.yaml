@@ -35,6 +35,8 @@ spec:
     spec:
       automountServiceAccountToken: false
       enableServiceLinks: false
+      {{- /* weed closes its volumes at once, and then spends half a minute waiting for its own connections. */}}
+      terminationGracePeriodSeconds: 5
       securityContext: {{- include "rote.podSecurity" . | nindent 8 }}
       {{- include "rote.pullSecrets" $seaweedfs.imagePullSecrets | nindent 6 }}
       containers:
