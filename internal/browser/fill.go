@@ -123,6 +123,30 @@ func (e *Element) insert(ctx context.Context, text string) error {
 	})
 }
 
+// search replaces the text of a list's search box. Some search only after a key has gone down.
+func (e *Element) search(ctx context.Context, text string) error {
+	if text == "" {
+		// Backspace in an empty box removes the last tag.
+		var blank bool
+		if err := e.world.call(ctx, &blank, "isBlank", e.seen.Handle); err != nil || blank {
+			return err
+		}
+		return e.insert(ctx, "")
+	}
+	if err := e.arm(ctx, "beginFill", e.seen.Handle); err != nil {
+		return err
+	}
+	// The key is a letter whatever the text, since a space or a comma would choose an option.
+	key := keyOf('a')
+	return e.dispatch(ctx, func(s *session) []*reply {
+		return []*reply{
+			send(s, input.DispatchKeyEvent, keyEvent(input.DispatchKeyEventTypeRawKeyDown, key, 0)),
+			send(s, input.InsertText, input.InsertTextParams{Text: strings.Join(strings.Fields(text), " ")}),
+			send(s, input.DispatchKeyEvent, keyEvent(input.DispatchKeyEventTypeKeyUp, key, 0)),
+		}
+	})
+}
+
 // typeKeys clears the field and types one key at a time, letting the page move the caret after each.
 func (e *Element) typeKeys(ctx context.Context, text string) error {
 	if err := e.insert(ctx, ""); err != nil {

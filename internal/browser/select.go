@@ -12,6 +12,9 @@ import (
 
 // Select chooses options in a drop-down, by their text or else their value, and reads the choice back.
 func (e *Element) Select(ctx context.Context, values []string) error {
+	if e.seen.Field.Kind != kindNative {
+		return e.tab.diagnose(ctx, e.selectDrawn(ctx, values))
+	}
 	return e.tab.diagnose(ctx, e.selectNative(ctx, values))
 }
 

@@ -61,19 +61,23 @@ function widgetOf(control) {
 }
 
 /**
- * A field counts as uncovered under its own floating label or placeholder.
+ * Whether what lies over a field is its own floating label or placeholder.
+ * @param {Element} field
+ * @param {Element} hit
+ */
+function decorates(field, hit) {
+  const [own, other] = [field.getBoundingClientRect(), hit.getBoundingClientRect()];
+  const control = closest(hit, CONTROLS);
+  return other.height < Math.max(own.height * 3, 80) && encloses(widgetOf(field), hit) && (!control || encloses(control, field));
+}
+
+/**
  * @param {Element} field
  * @param {boolean} keys
  */
 function aimAtField(field, keys) {
   if (field === document.body) return Promise.resolve(undefined);
-  /** @type {(hit: Element) => boolean} */
-  const decorates = (hit) => {
-    const [own, other] = [field.getBoundingClientRect(), hit.getBoundingClientRect()];
-    const control = closest(hit, CONTROLS);
-    return other.height < Math.max(own.height * 3, 80) && encloses(widgetOf(field), hit) && (!control || encloses(control, field));
-  };
-  return aimAt(field, { keys, accepts: (hit) => receivesClick(field, hit) || decorates(hit) });
+  return aimAt(field, { keys, accepts: (hit) => receivesClick(field, hit) || decorates(field, hit) });
 }
 
 /**
@@ -117,12 +121,29 @@ function codeBoxes(element) {
  * Focuses a field and selects its content, so that what is typed next replaces it.
  * @param {number} handle
  */
-function beginFill(handle) {
+async function beginFill(handle) {
   const field = elementOf(handle);
   if (!field || !expectKeys(handle)) return false;
-  if (isTextField(field)) field.select();
-  else getSelection()?.selectAllChildren(field);
+  if (isTextField(field)) {
+    field.select();
+    return true;
+  }
+  // An editor puts back its own selection as it takes the focus, and learns of a new one by an event.
+  await nextTask();
+  await yieldTo(60, (done) => {
+    document.addEventListener('selectionchange', () => setTimeout(done), { once: true });
+    getSelection()?.selectAllChildren(field);
+  });
   return true;
+}
+
+/**
+ * Whether a field has no text.
+ * @param {number} handle
+ */
+function isBlank(handle) {
+  const field = elementOf(handle);
+  return !field || !valueOf(field);
 }
 
 /**
@@ -229,4 +250,4 @@ async function aimAtUpload(element) {
   return isFileInput(element) ? undefined : aimAt(element, {});
 }
 
-expose({ beginFill, readBack, setPicker, openedField });
+expose({ beginFill, isBlank, readBack, setPicker, openedField });

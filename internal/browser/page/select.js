@@ -1,45 +1,4 @@
-// Drop-downs. A native one is set directly. Any other is worked as a person does: open it, find
-// the option among what then shows, click it, and see that the widget took it.
-
-/** @param {Element} element */
-function selectControl(element) {
-  if (element.matches('[role=combobox], [role=listbox], input')) return element;
-  return controlFor(element, 'select', (one) => one instanceof HTMLSelectElement && (selectHandle(one) === one || !encloses(element, one) || one === element));
-}
-
-/**
- * What shows of a drop-down. Libraries hide a native one and draw their own around it or beside it.
- * @param {Element} select
- */
-function selectHandle(select) {
-  /** @type {(one: Element | null) => boolean} */
-  const shows = (one) => {
-    const box = one?.getBoundingClientRect();
-    return Boolean(one && box && isVisible(one) && box.width > 2 && box.height > 2 && box.right + scrollX > 0);
-  };
-  if (!(select instanceof HTMLSelectElement)) return isVisible(select) ? select : undefined;
-  if (shows(select) && !isHiddenFromRoles(select)) return select;
-  const parent = parentOf(select);
-  const beside = [select.nextElementSibling, select.previousElementSibling].filter(
-    (one) => one && !one.matches('label, select, br, input, a, button:not([aria-haspopup], [aria-expanded])'),
-  );
-  const around = parent && widgetOf(select) !== select && parent.getBoundingClientRect().height < 120 ? parent : null;
-  return [...beside, around, select].find(shows) ?? undefined;
-}
-
-/** @param {Element} element */
-async function aimAtSelect(element) {
-  const handle = selectHandle(element) ?? element;
-  if (handle instanceof HTMLSelectElement) return aimAtField(handle, true);
-  if (handle.matches('input')) return aimAtField(handle, false);
-  // A button inside the widget may clear it, or remove one of its choices.
-  /** @type {(hit: Element) => boolean} */
-  const clears = (hit) => {
-    const button = closest(hit, 'button, a[href], [role=button]');
-    return Boolean(button && !encloses(button, handle) && !button.matches('[aria-haspopup], [aria-expanded]'));
-  };
-  return aimAt(handle, { accepts: (hit) => receivesClick(handle, hit) && !clears(hit) });
-}
+// Native drop-downs, which are set directly: Chrome draws their lists outside the page.
 
 /**
  * The options of a native drop-down that a value names: by their text, or else by their value.
