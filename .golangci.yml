@@ -50,6 +50,10 @@ linters:
             - {pkg: rote.dev/rote/, desc: imports point down the layout}
             - {pkg: k8s.io/client-go, desc: only the controllers and the SDK talk to a cluster}
             - {pkg: sigs.k8s.io/controller-runtime, desc: only the controllers and the SDK talk to a cluster}
+        extract:
+          files: ["${config-path}/internal/extract/**", "!$test"]
+          list-mode: strict
+          allow: [$gostd, golang.org/x/text, rote.dev/rote/api, rote.dev/rote/internal/extract]
         storage:
           files: ["${config-path}/internal/secret/**", "${config-path}/internal/blob/**", "${config-path}/internal/trace/**", "!$test"]
           list-mode: lax
@@ -72,6 +76,7 @@ linters:
             - rote.dev/rote/internal/secret
             - rote.dev/rote/internal/blob
             - rote.dev/rote/internal/trace
+            - rote.dev/rote/internal/extract
             - rote.dev/rote/internal/script
           deny:
             - {pkg: rote.dev/rote/, desc: imports point down the layout}

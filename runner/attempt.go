@@ -1,8 +1,8 @@
 package runner
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"time"
 
@@ -49,10 +49,19 @@ func (a *attempt) run(ctx context.Context) error {
 	}
 	defer closeBrowser()
 
-	actor := act.New(act.Config{Work: work, Host: a.host, Browser: b, Scope: scope, Trace: a.folder.trace, Redactor: a.redactor, Usage: a.usage})
+	actor := act.New(act.Config{Work: work, Host: a.host, Browser: b, Scope: scope, Trace: a.folder.trace, Redactor: a.redactor, Usage: a.usage, Dir: a.folder.dir})
 	err = a.play(ctx, actor)
 	if err == nil {
 		err = b.Fault(ctx)
+	}
+	output := any(actor.Saved())
+	if end, ok := errors.AsType[*act.End](err); ok {
+		err = a.end(end)
+	}
+	if err == nil && a.result.Outcome == "" && work.Script != nil && work.Script.Output != "" {
+		if output, err = scope.Eval(work.Script.Output); err != nil {
+			output, err = actor.Saved(), act.BadExpression("output", err)
+		}
 	}
 	if err != nil {
 		lastLook(ctx, b)
@@ -62,7 +71,7 @@ func (a *attempt) run(ctx context.Context) error {
 		a.result.Files = append(a.result.Files, file.File)
 		a.folder.add(protocol.FilesFolder+file.Name, file.Path)
 	}
-	return errors.Join(err, a.keepOutput(actor.Saved()))
+	return cmp.Or(err, a.keepOutput(output))
 }
 
 func (a *attempt) open(ctx context.Context) (*browser.Browser, func(), error) {
@@ -114,17 +123,4 @@ func lastLook(ctx context.Context, b *browser.Browser) {
 	if tab, err := b.Tab(browser.MainTab); err == nil {
 		_, _ = tab.Screenshot(ctx) // The screencast's last picture stands in for it.
 	}
-}
-
-func (a *attempt) keepOutput(output map[string]any) error {
-	raw, err := json.Marshal(output)
-	if err != nil {
-		return act.BadExpression("output", err)
-	}
-	raw = a.redactor.JSON(raw)
-	if len(raw) <= protocol.MaxInlineOutput && len(output) > 0 {
-		a.result.Output = raw
-	}
-	a.folder.output = raw
-	return nil
 }

@@ -66,7 +66,9 @@ func (f *folder) store(ctx context.Context, host protocol.Host, failed bool) err
 	uploads.SetLimit(parallelUploads)
 	for name, content := range small {
 		if content != nil {
-			uploads.Go(func() error { return named(name, host.Upload(ctx, name, bytes.NewReader(content), int64(len(content)))) })
+			uploads.Go(func() error {
+				return named(name, host.Upload(ctx, name, bytes.NewReader(content), int64(len(content))))
+			})
 		}
 	}
 	for _, file := range f.files {

@@ -187,4 +187,7 @@ func (f flow) verify(t *testing.T, s *site.Site, h *host) {
 	if f.check != nil {
 		f.check(t, h)
 	}
+	if t.Failed() && testing.Verbose() {
+		t.Log(h.artifacts[protocol.TraceFile])
+	}
 }

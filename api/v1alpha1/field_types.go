@@ -26,7 +26,7 @@ type Field struct {
 	// Attribute is read in place of the text.
 	// +optional
 	Attribute string `json:"attribute,omitempty"`
-	// Pattern is a regular expression. The field is its first group, or else all that it matches.
+	// Pattern is a regular expression in RE2's syntax, as a template. The field is its first group, or else all that it matches.
 	// +optional
 	Pattern string `json:"pattern,omitempty"`
 	// Type defaults to string.
@@ -35,7 +35,7 @@ type Field struct {
 	// Locale says how numbers and dates are written, such as de-DE.
 	// +optional
 	Locale string `json:"locale,omitempty"`
-	// Optional lets a match lack the field.
+	// Optional lets a match lack the field, which is then null.
 	// +optional
 	Optional bool `json:"optional,omitempty"`
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/fetch"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/inspector"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
@@ -54,6 +55,7 @@ func (t *Tab) setUp(s *session) {
 	s.handle = func(e event) { t.browser.update(func() { t.handle(e) }) }
 	send(s, page.Enable, page.EnableParams{})
 	send(s, page.SetLifecycleEventsEnabled, page.SetLifecycleEventsEnabledParams{Enabled: true})
+	send(s, page.SetInterceptFileChooserDialog, page.SetInterceptFileChooserDialogParams{Enabled: true})
 	send(s, runtime.Enable, cdp.Empty{})
 	// Bodies are never read, so Chrome need not keep them.
 	send(s, network.Enable, network.EnableParams{MaxTotalBufferSize: new(int64(1)), MaxResourceBufferSize: new(int64(1)), MaxPostDataSize: new(int64(1))})
@@ -74,6 +76,8 @@ func (t *Tab) handle(e event) {
 	t.handleConsole(e)
 	on(e, fetch.RequestPaused, func(paused *fetch.EventRequestPaused) { t.gate(e.session, paused) })
 	on(e, page.JavascriptDialogOpening, t.answerDialog)
+	on(e, page.FileChooserOpened, func(opened *page.EventFileChooserOpened) { t.chooser = &chooser{e.session, opened} })
+	on(e, input.DragIntercepted, func(drag *input.EventDragIntercepted) { t.dragged = drag.Data })
 	on(e, page.ScreencastFrame, t.takePicture)
 	on(e, target.AttachedToTarget, func(attached *target.EventAttachedToTarget) { t.attachFrame(e.session, attached) })
 	if e.method == inspector.TargetCrashed.Method {

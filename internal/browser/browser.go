@@ -13,12 +13,13 @@ import (
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/origin"
 	"rote.dev/rote/internal/protocol"
+	"rote.dev/rote/internal/script"
 	"rote.dev/rote/internal/secret"
 	"rote.dev/rote/internal/trace"
 )
 
 // MainTab is the name of the tab that a Browser starts with.
-const MainTab = "main"
+const MainTab = script.MainTab
 
 // Settings are what one Run's Browser needs.
 type Settings struct {
@@ -43,12 +44,14 @@ type Browser struct {
 	frames  map[cdp.FrameID]*frame
 	// fault is something that happened by itself and fails the step under way.
 	fault    *protocol.Failure
-	dialog   *expectedDialog
+	dialog   *Answer
 	download *download
 	// strayDownload names a file that a step other than download was offered.
 	strayDownload string
 	// endless holds the kinds of request that were waited for in vain.
 	endless map[string]bool
+	// pins are the current elements of the loops under way.
+	pins map[string]*Pin
 }
 
 // Open starts a Browser with one blank tab.
@@ -59,7 +62,7 @@ func (c *Chrome) Open(ctx context.Context, settings Settings) (*Browser, error) 
 	}
 	b := &Browser{
 		chrome: c, id: created.BrowserContextID, settings: settings,
-		changed: make(chan struct{}), frames: map[cdp.FrameID]*frame{}, endless: map[string]bool{},
+		changed: make(chan struct{}), frames: map[cdp.FrameID]*frame{}, endless: map[string]bool{}, pins: map[string]*Pin{},
 	}
 	c.mu.Lock()
 	c.browsers[b.id] = b

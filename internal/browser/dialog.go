@@ -1,17 +1,41 @@
 package browser
 
 import (
+	"cmp"
+	"context"
+	"slices"
+
 	"github.com/chromedp/cdproto/page"
 
 	"rote.dev/rote/api/v1alpha1"
+	"rote.dev/rote/internal/secret"
 	"rote.dev/rote/internal/trace"
 )
 
-// expectedDialog is the answer that the step under way gives to a question.
-type expectedDialog struct {
-	accept bool
-	text   string
-	seen   bool
+// Answer is what a step says to the question that it makes the page ask.
+type Answer struct {
+	Accept bool
+	Text   string
+	// Secrets are those in Text. A frame that they may not go to gets no answer.
+	Secrets []secret.Value
+
+	given bool
+}
+
+// Answering runs an action, and answers the first question that it leads to.
+func (t *Tab) Answering(ctx context.Context, answer Answer, action func() error) error {
+	b := t.browser
+	b.update(func() { b.dialog = &answer })
+	defer b.update(func() { b.dialog = nil })
+	if err := action(); err != nil || read(b, func() bool { return answer.given || t.closed }) {
+		return err
+	}
+	// The question may follow a request or a timer, and a page need not ask it every time.
+	return t.Settle(ctx)
+}
+
+func (a *Answer) suits(dialog *page.EventJavascriptDialogOpening) bool {
+	return a != nil && !a.given && !slices.ContainsFunc(a.Secrets, func(s secret.Value) bool { return !s.Origins.Allows(dialog.URL) })
 }
 
 // answerDialog runs at once, since a dialog blocks its page. Nothing is agreed to by default.
@@ -21,11 +45,11 @@ func (t *Tab) answerDialog(dialog *page.EventJavascriptDialogOpening) {
 	switch expected := b.dialog; {
 	case dialog.Type == page.DialogTypeAlert:
 		answer.Accept = true
-	case expected != nil && !expected.seen:
-		expected.seen = true
-		answer.Accept, answer.PromptText = expected.accept, expected.text
+	case expected.suits(dialog):
+		expected.given = true
+		answer.Accept, answer.PromptText = expected.Accept, cmp.Or(expected.Text, dialog.DefaultPrompt)
 	default:
-		b.raise(v1alpha1.ReasonUnexpectedDialog, "the page asked %q (a %s dialog), which was dismissed", b.clip(dialog.Message, 200), dialog.Type)
+		b.raise(v1alpha1.ReasonUnexpectedDialog, "the page asked %q (a %s dialog), which was dismissed. To answer it, give the step a dialog", b.clip(dialog.Message, 200), dialog.Type)
 	}
 	send(t.session, page.HandleJavaScriptDialog, answer)
 	b.settings.Trace.Add(trace.KindDialog, t.name, map[string]any{"type": dialog.Type, "message": b.clip(dialog.Message, 2000), "accepted": answer.Accept})

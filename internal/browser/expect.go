@@ -34,7 +34,7 @@ func (t *Tab) Meets(ctx context.Context, target *v1alpha1.Target, expect *v1alph
 }
 
 func (t *Tab) tryExpect(ctx context.Context, q Query, expect *v1alpha1.Expect) (*Element, error) {
-	e, err := t.look(ctx, pathOf(q.Target), func(w *world, path []level, out *sighting) error {
+	e, err := t.look(ctx, t.browser.pathOf(q.Target), func(w *world, path []level, out *sighting) error {
 		return w.call(ctx, out, "checkExpectation", map[string]any{"path": path, "expect": expect})
 	})
 	if err != nil || e.seen.State != stateFound {

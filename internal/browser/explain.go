@@ -62,7 +62,7 @@ func describeLevel(l v1alpha1.Locator) string {
 	text := l.Role
 	for _, kind := range [][2]string{
 		{l.Role, l.Name}, {"field labelled", l.Label}, {"text", l.Text}, {"field with placeholder", l.Placeholder},
-		{"image", l.AltText}, {"element titled", l.Title}, {"test id", l.TestID}, {"css", l.CSS}, {"xpath", l.XPath},
+		{"image", l.AltText}, {"element titled", l.Title}, {"test id", l.TestID}, {"css", l.CSS}, {"xpath", l.XPath}, {"the current", l.Ref},
 	} {
 		if kind[1] != "" {
 			text = fmt.Sprintf("%s %q", kind[0], kind[1])
@@ -110,7 +110,7 @@ func (t *Tab) instead(ctx context.Context, q Query) string {
 		}
 		return t.shownURL()
 	})
-	e, err := t.look(ctx, pathOf(q.Target), func(w *world, path []level, out *sighting) error {
+	e, err := t.look(ctx, b.pathOf(q.Target), func(w *world, path []level, out *sighting) error {
 		return w.call(ctx, out, "instead", path)
 	})
 	if err != nil || e.seen.About == aboutLoading {
@@ -131,6 +131,9 @@ func (t *Tab) instead(ctx context.Context, q Query) string {
 	}
 	if seen.Frames > 0 && len(e.via) == 0 {
 		parts = append(parts, "To look inside one of its frames, name the frame in within")
+	}
+	if read(b, b.hasUnclaimedTab) {
+		parts = append(parts, "The site has opened another tab; to act there, name it with opensTab")
 	}
 	return strings.Join(parts, ". ")
 }

@@ -2,6 +2,7 @@ package browser
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 
 	"rote.dev/rote/api/v1alpha1"
@@ -16,6 +17,7 @@ const (
 	NeedLook   Need = "look"
 	NeedClick  Need = "click"
 	NeedHover  Need = "hover"
+	NeedDrop   Need = "drop"
 	NeedKeys   Need = "keys"
 	NeedFill   Need = "fill"
 	NeedCheck  Need = "check"
@@ -78,13 +80,14 @@ type sighting struct {
 	Handle int    `json:"handle"`
 
 	// Of an element that was found.
-	Hit   int            `json:"hit"`
-	Point *Point         `json:"point"`
-	Box   Box            `json:"box"`
-	Fresh bool           `json:"fresh"`
-	Again bool           `json:"again"`
-	Facts script.Element `json:"facts"`
-	Field field          `json:"field"`
+	Hit   int               `json:"hit"`
+	Point *Point            `json:"point"`
+	Box   Box               `json:"box"`
+	Fresh bool              `json:"fresh"`
+	Again bool              `json:"again"`
+	Facts script.Element    `json:"facts"`
+	Field field             `json:"field"`
+	Pins  []json.RawMessage `json:"pins"`
 
 	// Of one that was not.
 	Obstacle string   `json:"obstacle"`
@@ -112,6 +115,7 @@ const (
 // level is one level of a target, as the in-page script takes it.
 type level struct {
 	v1alpha1.Locator
+	Pin json.RawMessage `json:"pin,omitempty"`
 }
 
 func pathOf(target *v1alpha1.Target) []level {
@@ -155,7 +159,7 @@ const aboutLoading = "loading"
 
 // try looks for a query's element once.
 func (t *Tab) try(ctx context.Context, q Query) (*Element, error) {
-	e, err := t.look(ctx, pathOf(q.Target), func(w *world, path []level, out *sighting) error {
+	e, err := t.look(ctx, t.browser.pathOf(q.Target), func(w *world, path []level, out *sighting) error {
 		if q.Target == nil {
 			return w.call(ctx, out, "locateFocus")
 		}

@@ -20,6 +20,8 @@ type frame struct {
 	origin string
 	world  *world
 	gone   bool
+	// method is that of the request for the document, and nextMethod that of the one on its way.
+	method, nextMethod string
 	loading
 }
 

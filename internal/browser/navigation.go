@@ -78,7 +78,7 @@ func (t *Tab) handleNavigation(e event) {
 
 func (t *Tab) committed(n *page.EventFrameNavigated) {
 	f := t.frame(n.Frame.ID, n.Frame.ParentID)
-	f.url = n.Frame.URL + n.Frame.URLFragment
+	f.url, f.method = n.Frame.URL+n.Frame.URLFragment, f.nextMethod
 	f.loading = loading{destination: f.url, committedAt: time.Now(), status: f.nextStatus}.after(f.loading, n.Frame.UnreachableURL)
 	t.forgetRequests(f)
 	if f != t.main {
@@ -124,6 +124,7 @@ var networkCures = map[string]string{
 	"ERR_CERT_":          "its certificate is not trusted",
 	"PROXY":              "the proxy failed; check its address and credentials",
 	"TUNNEL":             "the proxy refused the connection; check its credentials and rules",
+	"CACHE_MISS":         "it is the answer to a form, which going back does not send again; open the page anew, or add a reload",
 	"UNSAFE_PORT":        "Chrome does not use that port; serve the site on another",
 }
 

@@ -100,6 +100,9 @@ func (t *Tab) requestBegan(sent *network.EventRequestWillBeSent) {
 	if strings.HasPrefix(sent.Request.URL, "data:") {
 		return
 	}
+	if sent.Type == network.ResourceTypeDocument {
+		t.frame(sent.FrameID, "").nextMethod = sent.Request.Method
+	}
 	if r := t.requests[sent.RequestID]; r != nil && sent.RedirectResponse != nil {
 		r.status = sent.RedirectResponse.Status
 		t.traceRequest(r, "")

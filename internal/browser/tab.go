@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/target"
 
@@ -37,6 +38,8 @@ type Tab struct {
 	// settled says that nothing has been done since the page was seen to be settled.
 	settled  bool
 	pictures pictures
+	dragged  *input.DragData
+	chooser  *chooser
 }
 
 var errClosed = errors.New("the tab is closed")

@@ -25,6 +25,10 @@ const MaxInlineOutput = 4 << 10
 type Result struct {
 	// Failure is nil when the attempt succeeded.
 	Failure *Failure `json:"failure,omitempty"`
+	// Outcome is the code with which the attempt ended, if any. One that is no success comes with a Failure.
+	Outcome string `json:"outcome,omitempty"`
+	// Message says what led to an Outcome that is a success.
+	Message string `json:"message,omitempty"`
 	// Script is what a successful exploration compiled.
 	Script *v1alpha1.ScriptSpec `json:"script,omitempty"`
 	// Output is left out above MaxInlineOutput. OutputFile always has it.

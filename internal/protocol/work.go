@@ -29,6 +29,9 @@ type Work struct {
 	Inputs  map[string]json.RawMessage `json:"inputs,omitempty"`
 	Secrets []secret.Value             `json:"secrets,omitempty"`
 
+	OutputSchema json.RawMessage    `json:"outputSchema,omitempty"`
+	Outcomes     []v1alpha1.Outcome `json:"outcomes,omitempty"`
+
 	// Allowed is where the top-level page of a tab may go.
 	Allowed  origin.Set        `json:"allowed"`
 	Approval v1alpha1.Approval `json:"approval"`

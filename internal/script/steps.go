@@ -32,14 +32,14 @@ func BlockOf(spec *v1alpha1.ScriptSpec, name string) []v1alpha1.Step {
 	return nil
 }
 
-// Reach returns the steps of a block, and of each block that those run.
-func Reach(spec *v1alpha1.ScriptSpec, block string) []*v1alpha1.Step {
+// Reach returns the steps of a block, and of each block that those of them run which follow accepts.
+func Reach(spec *v1alpha1.ScriptSpec, block string, follow func(*v1alpha1.Step) bool) []*v1alpha1.Step {
 	var reached []*v1alpha1.Step
 	for names, i := []string{block}, 0; i < len(names); i++ {
 		steps := BlockOf(spec, names[i])
 		for j := range steps {
 			reached = append(reached, &steps[j])
-			if next := steps[j].Block; next != "" && !slices.Contains(names, next) {
+			if next := steps[j].Block; next != "" && follow(&steps[j]) && !slices.Contains(names, next) {
 				names = append(names, next)
 			}
 		}
@@ -50,7 +50,7 @@ func Reach(spec *v1alpha1.ScriptSpec, block string) []*v1alpha1.Step {
 // Proves reports whether a step can show that a Run succeeded, itself or through its block.
 func Proves(spec *v1alpha1.ScriptSpec, step *v1alpha1.Step) bool {
 	proves := func(s *v1alpha1.Step) bool { return shapes[s.Action].proves }
-	return proves(step) || step.Block != "" && slices.ContainsFunc(Reach(spec, step.Block), proves)
+	return proves(step) || step.Block != "" && slices.ContainsFunc(Reach(spec, step.Block, func(*v1alpha1.Step) bool { return true }), proves)
 }
 
 // SavedBy returns the names that a step saves. An extract with no saveAs saves each field.

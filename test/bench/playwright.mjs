@@ -14,6 +14,40 @@ const flows = {
     }
     await page.getByText('Summary', { exact }).waitFor();
   },
+  async app(page) {
+    await page.getByRole('tab', { name: 'Contacts', exact }).click();
+    for (const i of [1, 2, 3]) {
+      await page.getByRole('button', { name: 'New contact', exact }).click();
+      await page.getByLabel('Name', { exact }).fill(`Person ${i}`);
+      await page.getByLabel('Email', { exact }).fill(`p${i}@example.com`);
+      await page.getByRole('combobox').click();
+      await page.getByRole('option', { name: 'Finance', exact }).click();
+      await page.getByLabel('Active', { exact }).check();
+      await page.getByRole('button', { name: 'Keep', exact }).click();
+      await page.getByText(`Person ${i}`, { exact }).waitFor();
+    }
+  },
+  async table(page) {
+    for (let i = 1; i <= 10; i++) {
+      const hasText = `INV-${String((i * 1237) % 3000).padStart(5, '0')}`;
+      await page.getByRole('row').filter({ hasText }).getByRole('button', { name: 'Pick', exact }).click();
+    }
+  },
+  async frames(page) {
+    const outer = page.getByTitle('Outer').contentFrame();
+    for (let i = 1; i <= 10; i++) {
+      const frame = i % 2 ? outer : outer.getByTitle('Inner').contentFrame();
+      await frame.getByLabel('Reference', { exact }).fill(`R${i}`);
+      await frame.getByLabel('Urgent', { exact }).check();
+      await frame.getByRole('button', { name: 'Keep', exact }).click();
+    }
+  },
+  async extraction(page) {
+    // One call for each column. A locator for each cell would take minutes.
+    const [ids, vendors, days, totals] = await Promise.all([1, 2, 3, 4].map((n) => page.locator(`tbody tr td:nth-child(${n})`).allInnerTexts()));
+    const rows = ids.map((id, i) => ({ id, vendor: vendors[i], day: new Date(days[i]), total: Number(totals[i].slice(1)) }));
+    await page.goto(new URL(`/sum?is=${rows.length}:${rows.reduce((sum, row) => sum + row.total, 0)}`, page.url()).href);
+  },
 };
 
 const [name, url, executablePath] = process.argv.slice(2);

@@ -83,9 +83,14 @@ function expectKeys(handle) {
   return true;
 }
 
+/** What has become of the input that the guard expects. */
+function inputState() {
+  return guard.expected?.state ?? 'delivered';
+}
+
 /** Closes the guard once the page has handled the input, and says what became of it. */
 async function afterInput() {
-  const state = guard.expected?.state ?? 'delivered';
+  const state = inputState();
   guard.expected = undefined;
   guard.swallowing = false;
   await nextTask();
@@ -93,4 +98,4 @@ async function afterInput() {
 }
 
 installGuard();
-expose({ expectPointer, expectKeys, afterInput, noteAction });
+expose({ expectPointer, expectKeys, inputState, afterInput, noteAction });

@@ -1,6 +1,6 @@
 // One try at finding a step's element and checking that it is ready for the step's action.
 
-/** @typedef {'look' | 'click' | 'hover' | 'keys' | 'fill' | 'check' | 'select' | 'upload'} Need */
+/** @typedef {'look' | 'click' | 'hover' | 'drop' | 'keys' | 'fill' | 'check' | 'select' | 'upload'} Need */
 
 /**
  * What each action needs of its element.
@@ -16,6 +16,7 @@ const NEEDS = {
   look: {},
   click: { enabled: true, aim: (element, position) => aimAt(element, { position }) },
   hover: { aim: (element, position) => aimAt(element, { position }) },
+  drop: { aim: (element, position) => aimAt(element, { position, keys: true, accepts: () => true }) },
   keys: { enabled: true, control: keyControl, aim: (element) => aimAtField(element, true) },
   fill: { enabled: true, control: fillControl, aim: (element) => aimAtField(element, isEditable(element)) },
   check: { enabled: true, control: checkControl, usable: (element) => Boolean(checkHandle(element)), aim: aimAtCheck },

@@ -16,6 +16,7 @@
  * @property {string} [hasText]
  * @property {number} [nth]
  * @property {MatchRule} [match]
+ * @property {Pin} [pin] the one match that a loop has come to
  */
 
 /**
@@ -54,8 +55,10 @@ function resolve(path, usable, from = document) {
  * @param {Level} level
  * @param {(element: Element) => boolean} counts
  * @param {boolean} hiddenToo
+ * @returns {Element[]}
  */
 function pick(scopes, level, counts, hiddenToo) {
+  if (level.pin) return pinned(level.pin, () => pick(scopes, { ...level, pin: undefined }, counts, hiddenToo)).filter(counts);
   const found = scopes.map((scope) => candidates(scope, level, hiddenToo));
   let matches = found.length === 1 ? found.flat() : inOrder(found.flat());
   // Under Playwright's rules nth counts hidden matches too.

@@ -2,6 +2,7 @@
 package act
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,6 +24,10 @@ type Config struct {
 	Scope    *script.Scope
 	Trace    *trace.Writer
 	Redactor *secret.Redactor
+	// Dir is a folder that lasts as long as the attempt.
+	Dir string
+	// Files are the file inputs, by their inputs' names.
+	Files map[string]File
 	// Usage says what the Run has spent on the model so far.
 	Usage func() v1alpha1.Usage
 }
@@ -31,14 +36,17 @@ type Config struct {
 type Actor struct {
 	config Config
 	begun  int
-	saved  map[string]any
+	saved  saved
 	files  []File
 	names  map[string]bool
 }
 
 // New returns an Actor.
 func New(config Config) *Actor {
-	return &Actor{config: config, saved: map[string]any{}, names: map[string]bool{}}
+	for name, file := range config.Files {
+		config.Scope.Set(name, file.record())
+	}
+	return &Actor{config: config, saved: newSaved(), names: map[string]bool{}}
 }
 
 // Scope holds the inputs and the saved values.
@@ -53,45 +61,59 @@ func (a *Actor) Trace() *trace.Writer { return a.config.Trace }
 // Redactor knows the Run's secrets.
 func (a *Actor) Redactor() *secret.Redactor { return a.config.Redactor }
 
-// Save keeps a value for later steps and for the output.
-func (a *Actor) Save(name string, value any) {
-	a.saved[name] = value
-	a.config.Scope.Set(name, value)
-}
-
-// Saved returns the saved values.
-func (a *Actor) Saved() map[string]any { return a.saved }
-
 // Option changes how Do takes one step.
 type Option func(*action)
 
-// At says where in its Script the step stands, such as "step 5", and how many steps the Script has.
-func At(position string, of int) Option {
-	return func(a *action) { a.position, a.of = position, of }
+// At says where in its Script the step stands, such as "step 5", and which of the Script's own steps that is part of.
+func At(position string, number, of int) Option {
+	return func(a *action) { a.position, a.number, a.of = position, number, of }
+}
+
+// WhenStuck is called while the step cannot go on, and before anything is taken to be absent.
+// Its error ends the step, which has then sent nothing to the page.
+func WhenStuck(stuck func(ctx context.Context, tab *browser.Tab, absent bool) error) Option {
+	return func(a *action) {
+		a.stuck = func(ctx context.Context, absent bool) error { return stuck(ctx, a.tab, absent) }
+	}
+}
+
+// Done is what came of a step.
+type Done struct {
+	// Skipped says that a condition of the step did not hold, or that a paginate has no next page.
+	Skipped bool
+	// Risk is that of the action, if one was sent to the page.
+	Risk v1alpha1.Risk
+	// Items are what a forEach goes through.
+	Items []Item
 }
 
 // action is one step on its way through Do.
 type action struct {
 	*Actor
-	step     *v1alpha1.Step
-	position string
-	of       int
+	step       *v1alpha1.Step
+	position   string
+	number, of int
+	verb       verb
+	// provided is a further condition of the step.
+	provided func(*action, context.Context) (bool, error)
+	done     Done
 	stuck    browser.Stuck
 
-	tab     *browser.Tab
-	tabName string
-	intent  string
-	query   browser.Query
-	values  []script.Text
-	element *browser.Element
+	tab       *browser.Tab
+	tabName   string
+	intent    string
+	query, to browser.Query
+	values    []script.Text
+	element   *browser.Element
 	// dispatched says that the page may have got the action, so that it must not be sent again.
 	dispatched bool
 }
 
-// Do takes one step. Its error is a redacted *protocol.Failure that names the step, or else the context's cause.
-func (a *Actor) Do(ctx context.Context, step *v1alpha1.Step, options ...Option) error {
+// Do takes one step. Its error is a redacted *protocol.Failure that names the step, an *End,
+// or else the cause of the context or of WhenStuck.
+func (a *Actor) Do(ctx context.Context, step *v1alpha1.Step, options ...Option) (Done, error) {
 	a.begun++
-	act := &action{Actor: a, step: step, position: fmt.Sprintf("step %d", a.begun), tabName: browser.MainTab}
+	act := &action{Actor: a, step: step, verb: verbs[step.Action], position: fmt.Sprintf("step %d", a.begun), number: a.begun, tabName: cmp.Or(step.Tab, browser.MainTab)}
 	for _, option := range options {
 		option(act)
 	}
@@ -104,7 +126,7 @@ func (a *Actor) Do(ctx context.Context, step *v1alpha1.Step, options ...Option) 
 	}
 	err = act.named(err)
 	act.recordResult(err, time.Since(began))
-	return err
+	return act.done, err
 }
 
 // TimeoutOf returns a step's timeout.
@@ -116,21 +138,17 @@ func TimeoutOf(step *v1alpha1.Step) time.Duration {
 }
 
 func (a *action) run(ctx context.Context) error {
-	err := a.expand()
 	a.recordStep()
-	if err != nil {
-		return err
-	}
-	if a.tab, err = a.config.Browser.Tab(a.tabName); err != nil {
-		return err
-	}
-	verb, known := verbs[a.step.Action]
-	if !known {
+	if a.verb.execute == nil {
 		return protocol.Fail(v1alpha1.ReasonInvalidScript, "%q is not an action", a.step.Action)
+	}
+	applies, err := a.prepare(ctx)
+	if a.done.Skipped = err == nil && !applies; !applies {
+		return err
 	}
 	deadline := time.Now().Add(TimeoutOf(a.step))
 	for {
-		err := a.attempt(ctx, verb)
+		err := a.attempt(ctx)
 		if !errors.Is(err, browser.ErrNotDelivered) {
 			return err
 		}
@@ -141,8 +159,8 @@ func (a *action) run(ctx context.Context) error {
 	}
 }
 
-func (a *action) attempt(ctx context.Context, verb verb) (err error) {
-	if a.query.Need = verb.need; verb.need != "" && (a.query.Target != nil || verb.need == browser.NeedKeys) {
+func (a *action) attempt(ctx context.Context) (err error) {
+	if need := a.verb.need; need != "" && (a.query.Target != nil || need == browser.NeedKeys) {
 		if a.element, err = a.tab.Wait(ctx, a.query, a.stuck); err != nil {
 			return err
 		}
@@ -151,12 +169,31 @@ func (a *action) attempt(ctx context.Context, verb verb) (err error) {
 	if err := a.authorise(); err != nil {
 		return err
 	}
-	a.dispatched = verb.need != ""
-	return verb.execute(a, ctx)
+	a.dispatched = a.verb.need != "" || a.step.Action == v1alpha1.ActionReload
+	return a.execute(ctx)
+}
+
+// execute carries the verb out, ready for the tab and the question that the step expects.
+func (a *action) execute(ctx context.Context) error {
+	do := func() error { return a.verb.execute(a, ctx) }
+	if inner := do; a.step.OpensTab != "" && a.step.Action != v1alpha1.ActionNewTab {
+		do = func() error { return a.config.Browser.Opening(ctx, a.step.OpensTab, inner) }
+	}
+	if a.step.Dialog == nil {
+		return do()
+	}
+	text, err := a.config.Scope.Expand(a.step.Dialog.Text)
+	if err != nil {
+		return BadExpression("dialog.text", err)
+	}
+	return a.tab.Answering(ctx, browser.Answer{Accept: a.step.Dialog.Accept, Text: text.Value, Secrets: text.Secrets}, do)
 }
 
 // named puts the step in front of a failure's message, and redacts it.
 func (a *action) named(err error) error {
+	if end, ok := errors.AsType[*End](err); ok {
+		return &End{Outcome: end.Outcome, Message: a.config.Redactor.String(a.title() + ": " + end.Message)}
+	}
 	failure, ok := errors.AsType[*protocol.Failure](err)
 	if !ok {
 		return err

@@ -37,6 +37,10 @@ func (a *action) assert(ctx context.Context) error {
 		return a.untrue(fmt.Sprintf("expected %s of %s, and its %s", wanted, subject, mismatch))
 	}
 	if failure, ok := errors.AsType[*protocol.Failure](err); ok && failure.Reason == v1alpha1.ReasonTargetNotFound {
+		// An element that is not there shows no other price or text, so it leads to no outcome.
+		if *a.step.Expect != (v1alpha1.Expect{Visible: a.step.Expect.Visible}) {
+			return protocol.Fail(v1alpha1.ReasonAssertionFailed, "%s", failure.Message)
+		}
 		return a.untrue(failure.Message)
 	}
 	return err
@@ -46,6 +50,9 @@ func (a *action) assert(ctx context.Context) error {
 func (a *action) untrue(seen string) error {
 	if message, err := a.config.Scope.Expand(a.step.Message); err == nil && message.Shown != "" {
 		seen = message.Shown + " (" + seen + ")"
+	}
+	if a.step.Outcome != "" {
+		return &End{Outcome: a.step.Outcome, Message: seen}
 	}
 	return protocol.Fail(v1alpha1.ReasonAssertionFailed, "%s", seen)
 }

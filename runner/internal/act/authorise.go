@@ -16,6 +16,10 @@ func (a *action) authorise() error {
 		facts = &a.element.Facts
 	}
 	d := decision{Assessment: script.Assess(a.step, facts, valuesOf(a.values)...), Verdict: allowed}
+	if a.step.Action == v1alpha1.ActionReload && a.step.Risk == "" && a.tab.Posted() {
+		d.Assessment = script.Assessment{Risk: v1alpha1.RiskApproval, Why: "reloading this page sends its form again"}
+	}
+	a.done.Risk = d.Risk
 	err := a.checkSecrets(&d)
 	if err == nil {
 		err = a.checkApproval(&d)

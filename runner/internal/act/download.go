@@ -17,16 +17,6 @@ import (
 // MaxFiles is how many files one Run may download.
 const MaxFiles = 5000
 
-// File is a download that has been checked.
-type File struct {
-	v1alpha1.File
-	// Path is where it is on this machine.
-	Path string
-}
-
-// Files returns the Run's downloads, in order.
-func (a *Actor) Files() []File { return a.files }
-
 func (a *action) download(ctx context.Context) error {
 	if len(a.files) >= MaxFiles {
 		return protocol.Fail(v1alpha1.ReasonLimitExceeded, "a Run may download %d files; split the work over several Runs", MaxFiles)
@@ -52,7 +42,7 @@ func (a *action) download(ctx context.Context) error {
 	file.Name = uniqueName(name, a.names)
 	a.files = append(a.files, file)
 	if a.step.SaveAs != "" {
-		a.Save(a.step.SaveAs, map[string]any{"name": file.Name, "size": file.Size, "sha256": file.SHA256})
+		a.Save(a.step.SaveAs, file.record())
 	}
 	return nil
 }

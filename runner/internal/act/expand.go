@@ -5,23 +5,25 @@ import (
 	"strings"
 
 	"rote.dev/rote/api/v1alpha1"
+	"rote.dev/rote/internal/browser"
 	"rote.dev/rote/internal/protocol"
 	"rote.dev/rote/internal/script"
 )
 
-// expand fills in the step's intent, target and values.
-func (a *action) expand() error {
+// expand fills in the step's targets and values.
+func (a *action) expand() (err error) {
 	scope, step := a.config.Scope, a.step
-	// An intent only describes, so one that cannot be filled in is shown as it is written.
-	a.intent = step.Intent
-	if intent, err := scope.Expand(step.Intent); err == nil {
-		a.intent = intent.Shown
+	if a.query, err = a.queryFor("target", step.Target); err != nil {
+		return err
 	}
-	if step.Target != nil {
-		var err error
-		if a.query.Target, a.query.Shown, _, err = scope.ExpandTarget(step.Target); err != nil {
-			return BadExpression("target", err)
-		}
+	if a.to, err = a.queryFor("to", step.To); err != nil {
+		return err
+	}
+	a.query.Need = a.verb.need
+	if step.Action == v1alpha1.ActionDrag {
+		a.to.Position = a.offset()
+	} else if step.Action != v1alpha1.ActionScroll {
+		a.query.Position = a.offset()
 	}
 	expand, templates := scope.Expand, step.Values
 	if step.Value != nil {
@@ -40,18 +42,35 @@ func (a *action) expand() error {
 	return nil
 }
 
+func (a *action) queryFor(field string, target *v1alpha1.Target) (q browser.Query, err error) {
+	if q.Target, q.Shown, _, err = a.config.Scope.ExpandTarget(target); err != nil {
+		return q, BadExpression(field, err)
+	}
+	return q, nil
+}
+
+func (a *action) offset() *browser.Point {
+	if p := a.step.Position; p != nil {
+		return &browser.Point{X: float64(p.Left), Y: float64(p.Top)}
+	}
+	return nil
+}
+
 // BadExpression is the failure for a field whose expression cannot be evaluated.
 func BadExpression(field string, err error) error {
 	return protocol.Fail(v1alpha1.ReasonExpressionFailed, "%s: %v", field, err)
 }
 
 func (a *action) takesAddress() bool {
-	return a.step.Value != nil && (a.step.Action == v1alpha1.ActionGoto || a.step.Action == v1alpha1.ActionDownload)
+	return a.step.Value != nil && (a.step.Action == v1alpha1.ActionGoto || a.step.Action == v1alpha1.ActionNewTab || a.step.Action == v1alpha1.ActionDownload)
 }
 
 // address is the step's value as a whole address. One with no scheme is relative to the tab's page.
 func (a *action) address() string {
 	value := strings.TrimSpace(a.values[0].Value)
+	if a.tab == nil {
+		return value
+	}
 	base, err := url.Parse(a.tab.URL())
 	if err != nil || base.Host == "" {
 		return value

@@ -45,6 +45,7 @@ type decision struct {
 // result is what came of a step.
 type result struct {
 	MS         float64         `json:"ms"`
+	Skipped    bool            `json:"skipped,omitempty"`
 	Dispatched bool            `json:"dispatched"`
 	URL        string          `json:"url,omitempty"`
 	Reason     v1alpha1.Reason `json:"reason,omitempty"`
@@ -52,11 +53,19 @@ type result struct {
 }
 
 func (a *action) recordStep() {
+	// An intent only describes, so one that cannot be filled in is shown as it is written.
+	a.intent = a.step.Intent
+	if intent, err := a.config.Scope.Expand(a.intent); err == nil {
+		a.intent = intent.Shown
+	}
 	a.config.Trace.BeginStep(a.tabName, struct {
 		Position string          `json:"position"`
 		Action   v1alpha1.Action `json:"action"`
 		Intent   string          `json:"intent,omitempty"`
 	}{a.position, a.step.Action, a.intent})
+}
+
+func (a *action) report() {
 	message := a.intent
 	if message == "" {
 		message = string(a.step.Action)
@@ -66,7 +75,7 @@ func (a *action) recordStep() {
 			message += " " + a.values[0].Shown
 		}
 	}
-	a.config.Host.Report(protocol.Progress{Step: a.begun, Of: a.of, Message: a.config.Redactor.String(message), Usage: a.config.Usage()})
+	a.config.Host.Report(protocol.Progress{Step: a.number, Of: a.of, Message: a.config.Redactor.String(message), Usage: a.config.Usage()})
 }
 
 func (a *action) recordProposal() {
@@ -82,7 +91,7 @@ func (a *action) recordDecision(d decision) {
 }
 
 func (a *action) recordResult(err error, took time.Duration) {
-	r := result{MS: float64(took.Microseconds()) / 1000, Dispatched: a.dispatched}
+	r := result{MS: float64(took.Microseconds()) / 1000, Skipped: a.done.Skipped, Dispatched: a.dispatched}
 	if a.tab != nil {
 		r.URL = a.tab.URL()
 	}

@@ -79,7 +79,7 @@ func Explore(ctx context.Context, actor *act.Actor, m *model.Client, work *proto
 
 func (e *explorer) open(ctx context.Context) error {
 	step := v1alpha1.Step{Action: v1alpha1.ActionGoto, Intent: "Open the site", Value: new(e.work.URL)}
-	if err := e.actor.Do(ctx, &step); err != nil {
+	if _, err := e.actor.Do(ctx, &step); err != nil {
 		return err
 	}
 	e.path.add(step, &browser.Snapshot{})

@@ -99,7 +99,7 @@ func (e *explorer) take(ctx context.Context, p *proposal, step *v1alpha1.Step) e
 		try.Timeout = &metav1.Duration{Duration: guessTimeout}
 	}
 	consequential := e.consequential(ctx, step)
-	err := e.actor.Do(ctx, &try)
+	_, err := e.actor.Do(ctx, &try)
 	failure, _ := errors.AsType[*protocol.Failure](err)
 	if err != nil && (failure == nil || consequential || !slices.Contains(mendable, failure.Reason)) {
 		return final(err)
