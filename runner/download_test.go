@@ -25,7 +25,7 @@ func TestDownloads(t *testing.T) {
 		}, flow{
 			name: "a blob in a new tab", pages: inline, files: bill, log: once,
 			steps: `- {action: download, target: {text: Get}, fileName: bill.pdf, timeout: 10s}`,
-			page:  `<button onclick="fetch('/bill.pdf').then(r=>r.blob()).then(b=>open(URL.createObjectURL(b)))">Get</button>`,
+			page:  `<button onclick="fetch('/bill.pdf').then(r=>r.blob()).then(b=>window.open(window.URL.createObjectURL(b)))">Get</button>`,
 		}, flow{
 			name: "a name that climbs", page: `<a href=/bill.pdf>Get</a>`, pages: inline, log: once, inputs: map[string]any{"name": "../../x"},
 			steps: `- {action: download, target: {text: Get}, fileName: "{{ name }}.pdf"}`, files: map[string]string{"_.._x.pdf": pdf},

@@ -57,7 +57,7 @@ func TestHostilePages(t *testing.T) {
 		name: "an outage", pages: site.Pages{"/": func(c *site.Call) { c.Status(http.StatusBadGateway, "Bad gateway") }}, steps: finished,
 		reason: v1alpha1.ReasonSiteUnavailable, message: "502",
 	}, flow{
-		name: "tabs without end", page: `<button onclick="for(let i=0;i<40;i++)open()">Go</button>`, check: traced,
+		name: "tabs without end", page: `<button onclick="for(let i=0;i<40;i++)window.open()">Go</button>`, check: traced,
 		steps:  `- {action: click, target: {text: Go}, timeout: 100s}` + finished,
 		reason: v1alpha1.ReasonLimitExceeded, message: "more than 32 tabs",
 	}, flow{

@@ -14,10 +14,10 @@ func TestTabs(t *testing.T) {
 	}
 	runFlows(t, flow{
 		name:  "a pop-up that closes itself, beside an advert",
-		page:  `<button onclick="open('$OTHER/ad');open('/sso')">Use SSO</button>`,
+		page:  `<button onclick="window.open('$OTHER/ad');window.open('/sso')">Use SSO</button>`,
 		pages: site.Pages{"/sso": `<button onclick="opener.end('sso');window.close()">Allow</button>`, "/ad": logged("ad", "")},
 		steps: `
-- {action: click, target: {role: button, name: Use SSO}, opensTab: sso}
+- {action: click, target: {role: button, name: Use SSO}, opensTab: sso, timeout: 10s}
 - {action: click, target: {role: button, name: Allow}, tab: sso}
 - {action: closeTab, tab: sso}` + finished,
 		log: []string{"sso"},
