@@ -16,10 +16,10 @@ import (
 
 // field is how the in-page script says that a control is worked.
 type field struct {
-	Kind      string `json:"kind"`
-	MaxLength int    `json:"maxLength"`
-	Boxes     []int  `json:"boxes"`
-	Checked   bool   `json:"checked"`
+	Kind      string    `json:"kind"`
+	MaxLength int       `json:"maxLength"`
+	Boxes     []codeBox `json:"boxes"`
+	Checked   bool      `json:"checked"`
 }
 
 // The kinds of field.
@@ -65,7 +65,8 @@ func (e *Element) fill(ctx context.Context, text string) error {
 			return err
 		}
 		return noRepeat(opened.fill(ctx, text))
-	case f.Kind == kindBoxes:
+	// A recording fills each box by itself.
+	case f.Kind == kindBoxes && (f.Boxes[0].Handle != e.seen.Handle || utf8.RuneCountInString(text) > f.Boxes[0].Size):
 		return e.fillBoxes(ctx, text)
 	case f.Kind == kindPicker:
 		if err := e.set(ctx, nil, "setPicker", e.seen.Handle, text); err != nil {
@@ -205,63 +206,4 @@ func (e *Element) openField(ctx context.Context) (*Element, error) {
 		err = protocol.Fail(v1alpha1.ReasonValueRejected, "the target takes no text, and clicking it opened no field. If it is a drop-down, use select")
 	}
 	return opened, err
-}
-
-// fillBoxes enters a code that is split over several boxes.
-func (e *Element) fillBoxes(ctx context.Context, text string) error {
-	boxes, code := e.seen.Field.Boxes, []rune(text)
-	if len(code) != len(boxes) {
-		code = []rune(strings.NewReplacer(" ", "", "-", "").Replace(text))
-	}
-	if len(code) != len(boxes) {
-		return protocol.Fail(v1alpha1.ReasonValueRejected, "the value has %d characters, and the page has %d boxes for it", len(code), len(boxes))
-	}
-	for i, handle := range boxes {
-		box := &Element{tab: e.tab, place: e.place, seen: sighting{Handle: handle}}
-		err := box.arm(ctx, "beginFill", handle)
-		if err == nil {
-			err = box.dispatch(ctx, Chord{keyOf(code[i])}.send)
-		}
-		if err != nil && i > 0 {
-			return noRepeat(err)
-		} else if err != nil {
-			return err
-		}
-	}
-	values, err := e.readBack(ctx, boxes...)
-	for i, value := range values {
-		if err == nil && value != nil && !strings.EqualFold(value.Value, string(code[i])) {
-			return protocol.Fail(v1alpha1.ReasonValueRejected, "box %d of %d did not keep its character", i+1, len(boxes))
-		}
-	}
-	return err
-}
-
-// SetChecked brings a checkbox, radio button or switch to a state. It clicks only if it must.
-func (e *Element) SetChecked(ctx context.Context, checked bool) error {
-	return e.tab.diagnose(ctx, e.setChecked(ctx, checked))
-}
-
-func (e *Element) setChecked(ctx context.Context, checked bool) error {
-	switch f := e.seen.Field; {
-	case f.Kind == kindOther:
-		return protocol.Fail(v1alpha1.ReasonValueRejected, "the target is not a checkbox, radio button or switch, so its state cannot be read. Use click")
-	case f.Checked == checked:
-		return nil
-	case !checked && e.Facts.Role == "radio":
-		return protocol.Fail(v1alpha1.ReasonValueRejected, "a radio button cannot be unchecked. Check another of its group")
-	}
-	if err := e.click(ctx, Click{}); err != nil {
-		return err
-	}
-	// A controlled input changes only when the page has come round to it.
-	for _, wait := range []func(context.Context) error{func(context.Context) error { return nil }, e.tab.settle} {
-		if err := wait(ctx); err != nil {
-			return err
-		}
-		if values, err := e.readBack(ctx, e.seen.Handle); err != nil || values[0] == nil || values[0].Checked == checked {
-			return err
-		}
-	}
-	return protocol.Fail(v1alpha1.ReasonValueRejected, "the page did not keep the change: after the click, checked is still %t", !checked)
 }

@@ -7,8 +7,10 @@ import (
 )
 
 var (
-	amountForm = regexp.MustCompile(`^\D{0,4}?([-−]?)\p{Sc}? ?(\d+|\d{1,3}(?:[.,' ]\d{3})+)(?:[.,](\d{1,2}))? ?[\p{Sc}%]?$`)
-	dialCode   = regexp.MustCompile(`^\+\d{1,3}[ (-]`)
+	amountForm  = regexp.MustCompile(`^\D{0,4}?([-−]?)\p{Sc}? ?(\d+|\d{1,3}(?:[.,' ]\d{3})+)(?:[.,](\d{1,2}))? ?[\p{Sc}%]?$`)
+	longDecimal = regexp.MustCompile(`^(-?\d+)[.,](\d{3,})$`)
+	thousands   = regexp.MustCompile(`^-?[1-9]\d{0,2}[.,]\d{3}$`)
+	dialCode    = regexp.MustCompile(`^\+\d{1,3}[ (-]`)
 )
 
 // sameValue reports whether a field that was given typed, and shows got, holds the same value.
@@ -17,6 +19,12 @@ func sameValue(typed, got string) bool {
 	typed, got = strings.Join(strings.Fields(typed), " "), strings.Join(strings.Fields(got), " ")
 	if strings.EqualFold(typed, got) {
 		return true
+	}
+	if parts := longDecimal.FindStringSubmatch(typed); parts != nil && !thousands.MatchString(typed) {
+		shown := strings.TrimFunc(got, func(r rune) bool { return r != '-' && !unicode.IsDigit(r) })
+		point := strings.LastIndexAny(shown, ".,")
+		return point > 0 && strings.HasPrefix(shown, "-") == strings.HasPrefix(typed, "-") && alphanumerics(shown[:point]) == alphanumerics(parts[1]) &&
+			strings.TrimRight(shown[point+1:], "0") == strings.TrimRight(parts[2], "0")
 	}
 	want, wantExact := amount(typed)
 	have, haveExact := amount(got)

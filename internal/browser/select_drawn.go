@@ -230,10 +230,6 @@ func undelivered(err error) error {
 	return err
 }
 
-func (d *dropdown) part(handle int) *Element {
-	return &Element{tab: d.tab, place: d.place, seen: sighting{Handle: handle}}
-}
-
 func (d *dropdown) typeSearch(ctx context.Context, box int, text string) error {
 	d.search, d.touched = box, true
 	if err := d.world.call(ctx, nil, "noteSearch", text); err != nil {

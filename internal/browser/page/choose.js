@@ -157,9 +157,19 @@ function isChosen(row, rows) {
   const ticked = rowTicked(row);
   if (ticked !== undefined) return ticked;
   if (!rowMarked(row)) return false;
-  const listed = showsWhole(choosing.showed.slice(0, -1).flatMap((text) => text.split(/[,;] /)), rowText(row));
-  const trusted = closest(row, '[aria-multiselectable="true" i]') && nativeVerdict() === undefined && !speakers().some((one) => row.id && one.getAttribute('aria-activedescendant') === row.id && !choosing.showed.some((text) => /\d/.test(text)));
-  return choosing.standing || listed || Boolean(trusted) || (nativeVerdict() === undefined && rows.filter(rowMarked).length > 2);
+  const shown = choosing.showed.slice(0, -1);
+  if (choosing.standing || showsWhole(shown.flatMap((text) => text.split(/[,;] /)), rowText(row))) return true;
+  if (nativeVerdict() !== undefined) return false;
+  const lit = /highlight|active|focus|hover/i.test(row.getAttribute('class') ?? '') || speakers().some((one) => referred(one, 'aria-activedescendant').includes(row));
+  return showsCount(shown) || rows.filter(rowMarked).length > 1 || (!lit && Boolean(closest(row, '[aria-multiselectable="true" i]')));
+}
+
+/**
+ * Whether a count stands for some of the choices, as in "3 selected" or "+2".
+ * @param {string[]} shown
+ */
+function showsCount(shown) {
+  return shown.some((text) => /^\D{0,20}[1-9]\d?(\D+\d+)?\D{0,20}$/.test(text) && !showsWhole([...choosing.offered, ...choosing.confirmed], text));
 }
 
 /** For how many milliseconds the page has had nothing under way. */
@@ -246,10 +256,11 @@ async function choiceTaken(horizon) {
   if (picked.texts.some((one) => showsWhole(shown, one)) && (!open || !showsWhole(showed, choosing.value))) return { ...answer, held: true };
   const news = shown.filter((one) => !showed.includes(one) && one !== typed);
   const rivals = Array.from(offered).filter((one) => !showsWhole(picked.texts, one));
-  if (news.some((one) => showsWhole(rivals, one))) return { ...answer, held: false };
+  const same = picked.row.isConnected && showsWhole(picked.texts, rowText(picked.row));
+  const unmarked = same && open && picked.marked && !rowMarked(picked.row);
+  if (unmarked || news.some((one) => showsWhole(rivals, one))) return { ...answer, held: false };
   // The face may put the choice in other words: "VA", "Sort: Newest", "2 selected".
   const reworded = news.some((one) => rewords(one, picked.texts, rowValue(picked.row)));
-  const same = picked.row.isConnected && showsWhole(picked.texts, rowText(picked.row));
   const marked = same && (rowTicked(picked.row) ?? (rowMarked(picked.row) && !picked.marked && (choosing.standing || Boolean(closest(picked.row, '[aria-multiselectable="true" i]')))));
   // Other words that have nothing to do with the option may be "Saving…", so they count only once they stay.
   const changed = news.length > 0 && answer.quiet > 40 && !news.some((one) => /^(select|choose|please|none|--)/i.test(one));
@@ -263,7 +274,7 @@ async function choiceTaken(horizon) {
  * @param {string | null} value
  */
 function rewords(shown, texts, value) {
-  return shown === value || /^\D*\d+\D*$/.test(shown) || texts.some((text) => wordFit(shown, text) > 0 || wordFit(text, shown) > 0);
+  return shown === value || showsCount([shown]) || texts.some((text) => wordFit(shown, text) > 0 || wordFit(text, shown) > 0);
 }
 
 /**
@@ -275,9 +286,8 @@ function choicesKept(last) {
   const shown = [...shownChoice(openLists()), typedChoice()].filter(Boolean);
   const shows = bounded(shown.join(', '));
   const lost = Array.from(choosing.confirmed).filter((value) => !showsWhole(shown, value) && !shown.some((text) => /[,;]/.test(text) && wordFit(text, value)));
-  const counted = shown.some((text) => /\d/.test(text) && !showsWhole(Array.from(choosing.offered), text));
   const reverted = shows !== last && shows === choosing.showed.filter(Boolean).join(', ');
-  return { held: (!lost.length || counted) && !reverted && nativeVerdict() !== false, shows, quiet: quietFor() };
+  return { held: (!lost.length || showsCount(shown)) && !reverted && nativeVerdict() !== false, shows, quiet: quietFor() };
 }
 
 /** Whether the option, as the list shows it when opened again, is marked as chosen. */

@@ -198,6 +198,13 @@ function elementAt({ x, y }) {
     if (!inner || inner === hit || inner.getRootNode() !== hit.shadowRoot) break;
     hit = inner;
   }
+  // Chrome names the host for slotted text, and sends that text's events to its slot.
+  for (const node of hit?.shadowRoot ? hit.childNodes : []) {
+    if (!(node instanceof Text) || !node.assignedSlot) continue;
+    const range = document.createRange();
+    range.selectNodeContents(node);
+    if (Array.from(range.getClientRects()).some((box) => x >= box.left && x <= box.right && y >= box.top && y <= box.bottom)) return node.assignedSlot;
+  }
   return hit;
 }
 

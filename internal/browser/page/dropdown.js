@@ -67,7 +67,9 @@ function selectHandle(select) {
     return Boolean(one && box && isVisible(one) && box.width > 2 && box.height > 2 && box.right + scrollX > 0);
   };
   if (!(select instanceof HTMLSelectElement)) return [select, select.matches('input[role=combobox]') ? faceOf(select) : undefined].find((one) => one && isVisible(one));
-  if (shows(select) && !isHiddenFromRoles(select)) return select;
+  // A transparent one that takes clicks is still the real thing, laid over its drawing.
+  const retired = select.hidden || isHiddenFromRoles(select) || (styleOf(select).opacity === '0' && styleOf(select).pointerEvents === 'none');
+  if (shows(select) && !retired) return select;
   const parent = parentOf(select);
   const beside = [select.nextElementSibling, select.previousElementSibling].filter(
     (one) => one && !one.matches(`label, select, br, p, h1, h2, h3, h4, a[href^="/"], :is(button, input):not(${OPENERS}, [type=button], [readonly])`),
@@ -127,7 +129,7 @@ async function aimAtSelect(control) {
   /** @type {(hit: Element) => boolean} */
   const clears = (hit) => {
     const button = closest(hit, 'button, a[href], [role=button]');
-    if (!button) return !encloses(hit, control) && hit.getBoundingClientRect().width < 20 && face.getBoundingClientRect().width > 60;
+    if (!button) return !encloses(hit, control) && hit.localName !== 'slot' && hit.getBoundingClientRect().width < 20 && face.getBoundingClientRect().width > 60;
     return !encloses(button, control) && !encloses(button, face) && !button.matches(OPENERS) && button.getBoundingClientRect().width < face.getBoundingClientRect().width * 0.8;
   };
   const aim = await aimAt(face, { accepts: (hit) => (receivesClick(face, hit) || receivesClick(control, hit) || decorates(control, hit)) && !clears(hit) });

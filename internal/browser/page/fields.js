@@ -3,6 +3,8 @@
 const TYPED = /^(text|search|email|url|tel|password|number)$/;
 /** Inputs that Chrome draws as pickers, which take no typed text. */
 const PICKED = /^(date|time|datetime-local|month|week|color|range)$/;
+/** An input that may hold one part of a longer number. */
+const PART = '[maxlength="2"], [maxlength="3"], [maxlength="4"], [maxlength="5"]';
 const TEXT_FIELDS = 'input, textarea, [contenteditable]:not([contenteditable=false])';
 
 /**
@@ -90,7 +92,7 @@ function fieldOf(element, need) {
   if (need === 'select') return { kind: element instanceof HTMLSelectElement && selectHandle(element) === element ? 'native' : 'other' };
   if (need === 'upload') return { kind: isFileInput(element) ? 'native' : 'other' };
   if (need !== 'fill') return undefined;
-  const boxes = codeBoxes(element).map(handleOf);
+  const boxes = codeBoxes(element).map((box) => ({ handle: handleOf(box), size: Math.max(Number(box.getAttribute('maxlength')), 1) }));
   if (boxes.length) return { kind: 'boxes', boxes };
   if (!isEditable(element)) return { kind: 'other' };
   if (!isTextField(element)) return { kind: 'editor' };
@@ -98,7 +100,7 @@ function fieldOf(element, need) {
 }
 
 /**
- * The boxes of a code that is split one character to a box, given their group or the first of them.
+ * The boxes of a code or a number that is split over several, given their group or the first of them.
  * @param {Element} element
  */
 function codeBoxes(element) {
@@ -108,13 +110,40 @@ function codeBoxes(element) {
   const small = (input) => input.matches('[maxlength="1"], [size="1"]') || input.getBoundingClientRect().width < 72;
   if (!isTextField(element)) {
     const boxes = isEditable(element) ? [] : inputsIn(element);
-    return boxes.length > 1 && boxes.every(small) ? boxes : [];
+    return boxes.length > 1 && boxes.every((box) => small(box) || box.matches(PART)) ? boxes : [];
   }
-  if (!small(element)) return [];
+  const single = small(element) && element.matches('[maxlength="1"], [size="1"], [autocomplete=one-time-code]');
+  if (!single && !element.matches(PART)) return [];
+  // Short fields that each have a label, such as a state and a postcode, are not parts of one value.
+  /** @type {(input: Element) => boolean} */
+  const belongs = single ? small : (input) => input === element || (input.matches(PART) && !labelsOf(input).length);
   let levels = 0;
-  const group = closest(parentOf(element), (at) => levels++ < 4 && inputsIn(at).filter(small).length > 3);
-  const boxes = group && element.matches('[maxlength="1"], [autocomplete=one-time-code]') ? inputsIn(group).filter(small) : [];
+  const group = closest(parentOf(element), (at) => levels++ < (single ? 4 : 2) && inputsIn(at).filter(belongs).length > (single ? 3 : 1));
+  const boxes = group ? inputsIn(group).filter(belongs) : [];
   return boxes[0] === element ? boxes : [];
+}
+
+/** @type {WeakRef<Element> | undefined} */
+let lastFilled;
+
+/**
+ * Moves the focus on, as Tab would, when the suggestions or calendar of the field that was filled
+ * last cover the next element. They are left open until then, since a step may want one of them.
+ * @param {Element} next
+ * @param {Element} cover
+ */
+function leaveFilledField(next, cover) {
+  const field = lastFilled?.deref();
+  if (!(field instanceof HTMLElement) || field !== focused() || field === next) return;
+  const own = field.getBoundingClientRect();
+  const popup = closest(cover, (at) => {
+    const box = at.getBoundingClientRect();
+    return isFloating(at) && Math.min(Math.abs(box.top - own.bottom), Math.abs(box.bottom - own.top)) < 32;
+  });
+  if (!popup || encloses(popup, next) || encloses(popup, field)) return;
+  const control = closest(next, `${CONTROLS}, [tabindex]`);
+  if (control instanceof HTMLElement) control.focus({ preventScroll: true });
+  if (field === focused()) field.blur();
 }
 
 /**
@@ -124,6 +153,7 @@ function codeBoxes(element) {
 async function beginFill(handle) {
   const field = elementOf(handle);
   if (!field || !expectKeys(handle)) return false;
+  lastFilled = new WeakRef(field);
   if (isTextField(field)) {
     field.select();
     return true;

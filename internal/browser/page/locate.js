@@ -53,6 +53,7 @@ async function ready(element, need, position) {
   if (needs.enabled && isDisabled(element)) return { state: 'blocked', obstacle: 'it is disabled' };
   const before = identity(element);
   const aim = await needs.aim?.(element, position);
+  if (aim?.obstacle !== undefined && aim.cover) leaveFilledField(element, aim.cover);
   if (aim?.obstacle !== undefined) return { state: 'blocked', obstacle: aim.obstacle, cover: aim.cover && sketch(aim.cover) };
   // Aiming lets the page run, and a virtual list gives its rows other content as it scrolls.
   if (!element.isConnected || identity(element) !== before) return { state: 'blocked', obstacle: 'it keeps changing' };

@@ -133,7 +133,9 @@ function isHiddenFromRoles(element) {
  * @param {Element} element
  */
 function checkedState(element) {
-  if (element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type)) return element.checked;
+  // A drawn switch may keep its state in the attribute of its hidden input, and cancel the input's own clicks.
+  const drawn = element.matches('[role=switch][aria-checked]') && !isVisible(element);
+  if (element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type) && !drawn) return element.checked;
   const state = element.getAttribute('aria-checked') ?? element.getAttribute('aria-pressed');
   if (state !== null) return state.toLowerCase() === 'true';
   return /^(checkbox|radio|switch|menuitemcheckbox|menuitemradio)$/.test(statedRole(element)) ? false : undefined;
