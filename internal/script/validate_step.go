@@ -195,6 +195,7 @@ func (c *stepChecker) expect() {
 			c.template(path.Child(text.name), *text.template, maxValueLength)
 		}
 	}
+	c.aria()
 	if expect.ContainsText != nil && strings.TrimSpace(*expect.ContainsText) == "" {
 		c.invalid(path.Child("containsText"), "every text contains an empty one; give the words to look for")
 	}

@@ -9,6 +9,7 @@
  * @property {boolean} [checked]
  * @property {number} [count]
  * @property {string} [title]
+ * @property {string} [aria] the outline's tree, as JSON
  */
 
 /**
@@ -39,6 +40,8 @@ function checkExpectation({ path, expect }) {
       if (expect.text !== undefined && !textTest(expect.text, '')(text)) return differs('text', text);
       if (expect.containsText !== undefined && !holdsText(text, expect.containsText, rule)) return differs('containsText', text);
     }
+    const outline = expect.aria && ariaMismatch(one, JSON.parse(expect.aria));
+    if (outline) return differs('aria', outline);
     if (expect.checked !== undefined && checkedState(checkControl(one)) !== expect.checked) {
       return differs('checked', checkedState(checkControl(one)) ?? 'not a checkbox');
     }

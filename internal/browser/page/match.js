@@ -83,7 +83,7 @@ function candidates(scope, level, hiddenToo) {
   /** @type {(list: Element[]) => Element[]} */
   const narrowed = (list) => (hasText && match !== 'regex' ? list.filter(mayContain(hasText)) : list);
   if (level.role) {
-    const role = level.role.toLowerCase();
+    const role = canonicalRole(level.role.toLowerCase());
     const named = level.name ? nameTest(level.name, match) : () => true;
     return narrowed(queryAll(scope, selectorOfRole(role))).filter(
       (element) => roleOf(element) === role && named(element) && (hiddenToo || !isHiddenFromRoles(element)),

@@ -2,11 +2,12 @@
 
 const ROLES = new Set(
   `alert alertdialog application article banner blockquote button caption cell checkbox code columnheader combobox
-  complementary contentinfo definition deletion dialog directory document emphasis feed figure form generic grid gridcell
-  group heading img insertion link list listbox listitem log main mark marquee math meter menu menubar menuitem
-  menuitemcheckbox menuitemradio navigation none note option paragraph presentation progressbar radio radiogroup region row
-  rowgroup rowheader scrollbar search searchbox separator slider spinbutton status strong subscript superscript switch tab
-  table tablist tabpanel term textbox time timer toolbar tooltip tree treegrid treeitem`.split(/\s+/),
+  comment complementary contentinfo definition deletion dialog directory document emphasis feed figure form generic grid
+  gridcell group heading image img insertion link list listbox listitem log main mark marquee math menu menubar menuitem
+  menuitemcheckbox menuitemradio meter navigation none note option paragraph presentation progressbar radio radiogroup
+  region row rowgroup rowheader scrollbar search searchbox sectionfooter sectionheader separator slider spinbutton
+  status strong subscript suggestion superscript switch tab table tablist tabpanel term textbox time timer toolbar
+  tooltip tree treegrid treeitem`.split(/\s+/),
 );
 
 /**
@@ -43,6 +44,7 @@ const NAMED = '[aria-label], [aria-labelledby]';
  * @param {string} role
  */
 function selectorOfRole(role) {
+  if (role === 'presentation') return '[role~=none i],[role~=presentation i],img[alt=""],li,tr,td,th,thead,tbody,tfoot';
   const explicit = role === 'img' ? '[role~=img i],[role~=image i]' : `[role~="${CSS.escape(role)}" i]`;
   return Object.hasOwn(TAGS_OF_ROLE, role) ? `${TAGS_OF_ROLE[role]},${explicit}` : explicit;
 }
@@ -54,7 +56,7 @@ function selectorOfRole(role) {
  */
 function roleOf(element) {
   const stated = statedRole(element);
-  if (stated !== 'none' && stated !== 'presentation') return stated || nativeRole(element);
+  if (stated !== 'presentation') return stated || nativeRole(element);
   // An element that takes focus or has a name cannot opt out of its role.
   const insists = element.matches(`${NAMED}, [aria-describedby], [tabindex], a[href], :is(button, input, select, textarea):enabled`);
   return insists ? nativeRole(element) : 'presentation';
@@ -63,7 +65,15 @@ function roleOf(element) {
 /** @param {Element} element */
 function statedRole(element) {
   const words = element.getAttribute('role')?.toLowerCase().split(/\s+/);
-  return words?.map((word) => (word === 'image' ? 'img' : word)).find((word) => ROLES.has(word)) ?? '';
+  return canonicalRole(words?.find((word) => ROLES.has(word) || /^(doc|graphics)-./.test(word)) ?? '');
+}
+
+/**
+ * Two roles have a second name.
+ * @param {string} role
+ */
+function canonicalRole(role) {
+  return role === 'image' ? 'img' : role === 'none' ? 'presentation' : role;
 }
 
 /**
@@ -90,7 +100,7 @@ function nativeRole(element) {
     case 'img':
       return element.getAttribute('alt') === '' && !element.matches(`${NAMED}, [title], [tabindex]`) ? 'presentation' : 'img';
     case 'li':
-      return element.parentElement && /^(none|presentation)$/.test(statedRole(element.parentElement)) ? 'presentation' : 'listitem';
+      return element.parentElement && statedRole(element.parentElement) === 'presentation' ? 'presentation' : 'listitem';
     case 'thead':
     case 'tbody':
     case 'tfoot':

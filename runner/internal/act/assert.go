@@ -57,7 +57,7 @@ func (a *action) untrue(seen string) error {
 	return protocol.Fail(v1alpha1.ReasonAssertionFailed, "%s", seen)
 }
 
-// ExpandExpect fills in an expectation. shown keeps its secrets as templates.
+// ExpandExpect fills in an expectation, and turns its aria outline into a tree. shown keeps its secrets as templates.
 func ExpandExpect(scope *script.Scope, expect *v1alpha1.Expect) (expanded, shown *v1alpha1.Expect, err error) {
 	expanded, shown = expect.DeepCopy(), expect.DeepCopy()
 	texts := func(e *v1alpha1.Expect) []*string { return []*string{e.Text, e.ContainsText, e.Value, e.Title, e.URL} }
@@ -77,6 +77,16 @@ func ExpandExpect(scope *script.Scope, expect *v1alpha1.Expect) (expanded, shown
 			return nil, nil, BadExpression("expect", err)
 		}
 		*template, *texts(shown)[i] = text.Value, text.Shown
+	}
+	if expect.Aria != nil {
+		text, err := scope.Expand(*expect.Aria)
+		if err == nil {
+			*shown.Aria = text.Shown
+			*expanded.Aria, err = scope.ExpandAria(*expect.Aria)
+		}
+		if err != nil {
+			return nil, nil, BadExpression("expect.aria", err)
+		}
 	}
 	return expanded, shown, nil
 }
