@@ -10,7 +10,7 @@ import (
 	"rote.dev/rote/api/v1alpha1"
 )
 
-// AnnotationLearnedBy, on a Script, names the Run that learned it. Such a Script allows no site.
+// AnnotationLearnedBy names the Run that learned a Script. Such a Script allows no site.
 const AnnotationLearnedBy = "rote.dev/learned-by"
 
 const (
