@@ -2,6 +2,7 @@ package controllers
 
 import (
 	"context"
+	"slices"
 
 	ctrl "sigs.k8s.io/controller-runtime"
 
@@ -23,7 +24,7 @@ func (r *scriptReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctr
 		return ctrl.Result{}, err
 	}
 	before := s.Status.DeepCopy()
-	s.Status.ObservedGeneration, s.Status.Digest, s.Status.Steps = s.Generation, script.Digest(&s.Spec), int32(len(s.Spec.Steps))
+	s.Status.ObservedGeneration, s.Status.Digest, s.Status.Steps = s.Generation, script.Digest(&s.Spec), int32(len(slices.Collect(script.Steps(&s.Spec))))
 	conditions := plan.Conditions{List: &s.Status.Conditions, Generation: s.Generation, Now: r.clock.Now()}
 	var told []event
 	if errs := script.Validate(&s.Spec); len(errs) > 0 {

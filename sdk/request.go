@@ -62,7 +62,7 @@ func (c *Client) subjectOf(m *Manifests, object manifest.Object) (subject, error
 	faults := located(m, s.automation, plan.ValidateAutomation(s.automation))
 	if ref := s.automation.Spec.ScriptRef; ref != nil {
 		if own := find(m.Scripts, s.namespace, ref.Name); own != nil {
-			faults = errors.Join(faults, located(m, own, script.Validate(&own.Spec)))
+			faults = errors.Join(faults, located(m, own, append(script.Validate(&own.Spec), plan.ValidateOutcomes(s.automation, &own.Spec)...)))
 		}
 	}
 	return s, faults

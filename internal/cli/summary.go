@@ -21,6 +21,8 @@ func summarise(out *console, run *v1alpha1.Run, took time.Duration, scriptFile s
 	verdict, spent := string(status.Phase), "no model call"
 	if status.Phase == v1alpha1.PhaseFailed {
 		verdict += " (" + string(status.Reason) + ")"
+	} else if status.Outcome != "" {
+		verdict += " (" + status.Outcome + ")"
 	}
 	if usage := status.Usage; usage != nil && usage.ModelCalls > 0 {
 		spent = fmt.Sprintf("%s and %s", count(usage.ModelCalls, "model call"), count(usage.InputTokens+usage.OutputTokens, "token"))
@@ -33,6 +35,10 @@ func summarise(out *console, run *v1alpha1.Run, took time.Duration, scriptFile s
 	row := func(name, value string) { out.line("  %s %s", out.paint(faint, fmt.Sprintf("%-9s", name)), value) }
 	if output := status.Output; output != nil && string(output.Raw) != "{}" {
 		row("Output", string(output.Raw))
+	} else if path := filepath.Join(pathOf(status.Artifacts), protocol.OutputFile); status.Artifacts != "" {
+		if info, err := os.Stat(path); err == nil && info.Size() > protocol.MaxInlineOutput {
+			row("Output", path+" ("+size(info.Size())+")")
+		}
 	}
 	for _, file := range status.Files {
 		row("File", pathOf(file.URL)+" ("+size(file.Size)+")")

@@ -64,6 +64,7 @@ func Conclude(run *v1alpha1.Run, result protocol.Result, address func(key string
 	result = Accept(run.Status.Mode, result)
 	status, prefix := &run.Status, Prefix(run)
 	status.Usage, status.Artifacts, status.Output, status.Files = &result.Usage, address(prefix), nil, nil
+	status.Outcome = result.Outcome
 	if len(result.Output) > 0 && string(result.Output) != "null" {
 		status.Output = &v1alpha1.JSON{Raw: result.Output}
 	}
@@ -81,9 +82,9 @@ func Conclude(run *v1alpha1.Run, result protocol.Result, address func(key string
 		Fail(run, result.Failure, now)
 		return nil
 	}
-	setPhase(run, v1alpha1.PhaseSucceeded, "", "")
+	setPhase(run, v1alpha1.PhaseSucceeded, "", result.Message)
 	status.CompletionTime = new(metav1.NewTime(now))
-	conditions.Mark(Healthy, v1alpha1.ReasonSucceeded, "the Run succeeded")
+	conditions.Mark(Healthy, v1alpha1.ReasonSucceeded, succeeded(result.Outcome))
 	if result.Script == nil {
 		return nil
 	}
@@ -101,10 +102,20 @@ func Conclude(run *v1alpha1.Run, result protocol.Result, address func(key string
 	return learned
 }
 
+func succeeded(outcome string) string {
+	if outcome == "" {
+		return "the Run succeeded"
+	}
+	return "the Run succeeded, with the outcome " + outcome
+}
+
 // Accept returns a Result cut to what a Run's status holds. A runner shares its pod with a browser,
 // so its word is checked: a Result that makes no sense becomes a failure with the reason InvalidResult.
 func Accept(mode v1alpha1.Mode, result protocol.Result) protocol.Result {
-	result.StoreError = Clip(result.StoreError)
+	result.StoreError, result.Message = Clip(result.StoreError), Clip(result.Message)
+	if result.Outcome == "" || result.Failure != nil {
+		result.Message = ""
+	}
 	result.Files = result.Files[:min(len(result.Files), protocol.MaxListedFiles)]
 	usage := &result.Usage
 	usage.ModelCalls, usage.InputTokens, usage.OutputTokens = max(usage.ModelCalls, 0), max(usage.InputTokens, 0), max(usage.OutputTokens, 0)
@@ -134,10 +145,14 @@ func checkResult(mode v1alpha1.Mode, result *protocol.Result) error {
 		}
 	}
 	switch {
+	case result.Outcome != "" && (!reasonPattern.MatchString(result.Outcome) || isOwnReason(result.Outcome)):
+		return fmt.Errorf("%.100q cannot be an outcome", result.Outcome)
 	case result.Failure != nil && !reasonPattern.MatchString(string(result.Failure.Reason)):
 		return errors.New("it failed with no proper reason: " + result.Failure.Message)
 	case result.Failure != nil || mode != v1alpha1.ModeExplore:
 		return nil
+	case result.Script == nil && result.Outcome != "":
+		return nil // An outcome may come before there is a flow to learn.
 	case result.Script == nil:
 		return errors.New("it explored, but gave no Script")
 	}

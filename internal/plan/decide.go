@@ -133,7 +133,7 @@ func (r *resolver) pinned(ctx context.Context, ref *v1alpha1.ScriptRef) (*v1alph
 	return &s.Spec, r.fits(s)
 }
 
-// fits checks that the Automation and a Script agree about the inputs.
+// fits checks that the Automation and a Script agree about the inputs and the outcomes.
 func (r *resolver) fits(s *v1alpha1.Script) error {
 	for _, wanted := range s.Spec.Inputs {
 		switch in := find(r.inputs, wanted.Name); {
@@ -144,6 +144,9 @@ func (r *resolver) fits(s *v1alpha1.Script) error {
 		case !wanted.Secret && in.Secret:
 			return protocol.Fail(v1alpha1.ReasonInvalidInput, "input %q is secret in the Automation; declare it with secret: true in Script %q too", in.Name, s.Name)
 		}
+	}
+	if err := refuse("Script", s.Name, ValidateOutcomes(r.Automation, &s.Spec)); err != nil {
+		return err
 	}
 	var p problems
 	p.templates(&r.Automation.Spec, r.inputs)

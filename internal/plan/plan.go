@@ -82,6 +82,10 @@ func Resolve(ctx context.Context, req Request, decision Decision) (protocol.Work
 }
 
 func applySettings(work *protocol.Work, spec *v1alpha1.AutomationSpec) {
+	work.Outcomes = spec.Outcomes
+	if spec.OutputSchema != nil {
+		work.OutputSchema = spec.OutputSchema.Raw
+	}
 	if spec.Policy.Approval != "" {
 		work.Approval = spec.Policy.Approval
 	}

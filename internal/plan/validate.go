@@ -112,6 +112,11 @@ func ValidateAutomation(a *v1alpha1.Automation) field.ErrorList {
 	if spec.URL != "" && !strings.Contains(spec.URL, "{{") && origin.Forbidden(spec.URL) {
 		p.invalid(path.Child("url"), "give an address that starts with https:// or http://, and is not link-local")
 	}
+	if spec.OutputSchema != nil {
+		_, err := script.CompileSchema(spec.OutputSchema.Raw)
+		p.check(path.Child("outputSchema"), err)
+	}
+	p.outcomes(path.Child("outcomes"), spec.Outcomes)
 	p.policy(path.Child("policy"), &spec.Policy)
 	p.model(path.Child("model"), spec.Model)
 	if calls := spec.Budget.ModelCalls; calls != nil && *calls < 0 {

@@ -1,0 +1,78 @@
+package plan
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"rote.dev/rote/api/v1alpha1"
+)
+
+const maxOutcomes = 50
+
+// ownOutcomes are the outcomes that Rote gives by itself.
+var ownOutcomes = []string{"DryRun", "AlreadyDone"}
+
+// ownReasons are all that a Run's status.reason may hold. A failing outcome's code goes there too, and must not pass for one.
+var ownReasons = []v1alpha1.Reason{
+	v1alpha1.ReasonTargetNotFound, v1alpha1.ReasonTargetAmbiguous, v1alpha1.ReasonValueRejected, v1alpha1.ReasonAssertionFailed,
+	v1alpha1.ReasonExtractionFailed, v1alpha1.ReasonInvalidOutput, v1alpha1.ReasonNotProven, v1alpha1.ReasonUnexpectedDialog,
+	v1alpha1.ReasonDownloadFailed, v1alpha1.ReasonSiteUnavailable, v1alpha1.ReasonOriginNotAllowed, v1alpha1.ReasonApprovalRequired,
+	v1alpha1.ReasonApprovalDenied, v1alpha1.ReasonBudgetExceeded, v1alpha1.ReasonModelUnavailable, v1alpha1.ReasonExplorationFailed,
+	v1alpha1.ReasonDeadlineExceeded, v1alpha1.ReasonExpressionFailed, v1alpha1.ReasonInvalidScript, v1alpha1.ReasonBrowserFailed,
+	v1alpha1.ReasonPageUnresponsive, v1alpha1.ReasonLimitExceeded, v1alpha1.ReasonCancelled, v1alpha1.ReasonRunnerLost,
+	v1alpha1.ReasonInvalidSpec, v1alpha1.ReasonInvalidInput, v1alpha1.ReasonMissingInput, v1alpha1.ReasonAutomationNotFound,
+	v1alpha1.ReasonScriptNotFound, v1alpha1.ReasonScriptChanged, v1alpha1.ReasonSecretNotFound, v1alpha1.ReasonSecretNotAllowed,
+	v1alpha1.ReasonConfigMapNotFound, v1alpha1.ReasonModelNotConfigured, v1alpha1.ReasonBucketUnavailable,
+	v1alpha1.ReasonWaitingForExploration, v1alpha1.ReasonStarting, v1alpha1.ReasonQuotaExceeded, v1alpha1.ReasonPodRefused,
+	v1alpha1.ReasonUnschedulable, v1alpha1.ReasonImagePullFailed, v1alpha1.ReasonRunnerStartFailed, v1alpha1.ReasonGatewayUnreachable,
+	v1alpha1.ReasonOutOfMemory, v1alpha1.ReasonInvalidResult, "OutcomeUnknown",
+}
+
+func isOwnReason(code string) bool { return slices.Contains(ownReasons, v1alpha1.Reason(code)) }
+
+func (p *problems) outcomes(path *field.Path, outcomes []v1alpha1.Outcome) {
+	if !p.count(path, len(outcomes), maxOutcomes) {
+		return
+	}
+	seen := map[string]bool{}
+	for i, outcome := range outcomes {
+		at, code := path.Index(i), outcome.Code
+		switch {
+		case !reasonPattern.MatchString(code):
+			p.invalid(at.Child("code"), "give up to 63 letters and digits that start with a capital, such as NoInvoiceYet")
+		case isOwnReason(code) || slices.Contains(ownOutcomes, code):
+			p.invalid(at.Child("code"), "Rote gives the code %s by itself; choose another", code)
+		case seen[code]:
+			p.add(field.Duplicate(at.Child("code"), code))
+		}
+		seen[code] = true
+		p.length(at.Child("description"), outcome.Description, 1024)
+		if outcome.Result == "" {
+			p.add(field.Required(at.Child("result"), "give Succeeded or Failed"))
+		}
+		p.oneOf(at.Child("result"), string(outcome.Result), string(v1alpha1.ResultSucceeded), string(v1alpha1.ResultFailed))
+	}
+}
+
+// ValidateOutcomes checks that a Script names only outcomes that the Automation declares. The errors are about the Script's fields.
+func ValidateOutcomes(a *v1alpha1.Automation, s *v1alpha1.ScriptSpec) field.ErrorList {
+	var p problems
+	var codes []string
+	for _, outcome := range a.Spec.Outcomes {
+		codes = append(codes, outcome.Code)
+	}
+	check := func(path *field.Path, steps []v1alpha1.Step) {
+		for i := range steps {
+			if code := steps[i].Outcome; code != "" && !slices.Contains(codes, code) {
+				p.invalid(path.Index(i).Child("outcome"), "Automation %q has no outcome %.63q (it has %s); correct the code, or add it to the Automation's spec.outcomes",
+					a.Name, code, listed(codes))
+			}
+		}
+	}
+	check(field.NewPath("spec", "steps"), s.Steps)
+	for i, block := range s.Blocks {
+		check(field.NewPath("spec", "blocks").Index(i).Child("steps"), block.Steps)
+	}
+	return field.ErrorList(p)
+}
