@@ -3,6 +3,7 @@
 
 const TIMERS_QUESTION = 'rote:timers?';
 const TIMERS_ANSWER = 'rote:timers';
+const TRANSITION_SKIPPED = 'rote:skipped';
 
 function watchTimers() {
   const REACH = 1200;
@@ -29,6 +30,20 @@ function watchTimers() {
       if (due <= /** @type {CustomEvent<number>} */ (event).detail) last = Math.max(last, due);
     }
     dispatchEvent(new Answer(TIMERS_ANSWER, { detail: last }));
+  });
+
+  /**
+   * The short timers that are pending, any of which may be waiting for a transition to end.
+   * @type {Map<unknown, {at: number, delay: number, fire: () => void}>}
+   */
+  const short = new Map();
+  addEventListener(TRANSITION_SKIPPED, (event) => {
+    const [length = 0, left = 0] = /** @type {CustomEvent<string>} */ (event).detail.split(' ').map(Number);
+    for (const [id, { at, delay, fire }] of Array.from(short)) {
+      if (!short.has(id) || Math.abs(delay - length) > 20 || Math.abs(at - now() - left) > 80) continue;
+      clearTimeout(/** @type {number} */ (id));
+      fire();
+    }
   });
 
   /** @type {(kind: typeof inside, callback: Function, args: unknown[]) => void} */
@@ -70,6 +85,7 @@ function watchTimers() {
       /** @param {unknown[]} args */
       const fire = (...args) => {
         caused.delete(id);
+        short.delete(id);
         running = callback;
         if (ticks) roteTicker(callback, args);
         else run(isCaused ? 'caused' : '', callback, args);
@@ -77,6 +93,7 @@ function watchTimers() {
       /** @type {unknown} */
       const id = apply(target, window, [fire, delay, ...rest]);
       if (isCaused) caused.set(id, at);
+      if (!ticks && delay >= 50 && delay <= 600) short.set(id, { at, delay, fire: () => fire(...rest) });
       return id;
     },
   });
@@ -84,6 +101,7 @@ function watchTimers() {
     window[name] = new Proxy(window[name], {
       apply(target, _, args) {
         caused.delete(args[0]);
+        short.delete(args[0]);
         return apply(target, window, args);
       },
     });

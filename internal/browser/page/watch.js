@@ -128,11 +128,29 @@ function nextFrame() {
 }
 
 /**
+ * Takes short transitions to their end, such as the fade of a dialog that is in the way, and reports
+ * whether there were any. A page may time one with a timer of the same length, which then fires too.
+ */
+function skipTransitions() {
+  const running = [document, ...shadowRoots()].flatMap((tree) => tree.getAnimations()).filter((animation) => animation.playState === 'running');
+  let skipped = false;
+  for (const animation of running) {
+    const length = Number(animation.effect?.getComputedTiming().endTime);
+    if (!(length <= 600) || animation.playbackRate <= 0) continue;
+    const left = length - Number(animation.currentTime);
+    animation.finish();
+    dispatchEvent(new CustomEvent(TRANSITION_SKIPPED, { detail: `${length} ${left}` }));
+    skipped = true;
+  }
+  return skipped;
+}
+
+/**
  * Waits for a mutation. Styles, focus and values change without one, hence the limit.
  * @param {number} limit
  */
 function nextChange(limit) {
-  return yieldTo(limit, (done) => changes.waiters.add(done));
+  return skipTransitions() ? nextTask() : yieldTo(limit, (done) => changes.waiters.add(done));
 }
 
 /**
