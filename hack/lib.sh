@@ -87,6 +87,8 @@ need() {
       node) have npm || from_conda nodejs=22 node npm npx || die "Node.js is missing. Install version 20.19 or later, with npm." ;;
       weed) have weed || from_conda "seaweedfs=$SEAWEEDFS_VERSION" weed ||
         die "the tests' S3 server is missing. Put SeaweedFS's weed on PATH (brew install seaweedfs), or install micromamba, which can fetch it." ;;
+      gitea) have gitea || from_conda gitea=1.25 gitea ||
+        die "the tests drive a real Gitea. Put gitea on PATH (brew install gitea), or install micromamba, which can fetch it." ;;
       kubectl) have kubectl || from_conda "kubernetes-client=$KUBERNETES_VERSION" kubectl ||
         die "kubectl is missing. Put it on PATH, or install micromamba, which can fetch it." ;;
       helm) have helm || from_conda kubernetes-helm=4 helm || from_go helm helm.sh/helm/v4/cmd/helm@v4.2.0 ||
