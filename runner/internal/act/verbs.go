@@ -33,14 +33,14 @@ var verbs = map[v1alpha1.Action]verb{
 	v1alpha1.ActionDownload: {browser.NeedClick, (*action).download},
 	v1alpha1.ActionAssert:   {"", (*action).assert},
 	v1alpha1.ActionExtract:  {"", (*action).extract},
-	v1alpha1.ActionCall:     {"", enter},
+	v1alpha1.ActionCall:     {"", (*action).enter},
 	v1alpha1.ActionForEach:  {"", (*action).gather},
-	v1alpha1.ActionPaginate: {"", enter},
+	v1alpha1.ActionPaginate: {"", (*action).enter},
 	v1alpha1.ActionFinish:   {"", (*action).finish},
 }
 
 // enter is all that a step with a block does here, once its conditions hold. The interpreter runs the block.
-func enter(*action, context.Context) error { return nil }
+func (*action) enter(context.Context) error { return nil }
 
 func (a *action) goTo(ctx context.Context) error {
 	return a.tab.Goto(ctx, a.address())
