@@ -20,6 +20,7 @@ type field struct {
 	MaxLength int       `json:"maxLength"`
 	Boxes     []codeBox `json:"boxes"`
 	Checked   bool      `json:"checked"`
+	Mixed     bool      `json:"mixed"`
 }
 
 // The kinds of field.
@@ -42,6 +43,7 @@ const (
 type held struct {
 	Value   string `json:"value"`
 	Checked bool   `json:"checked"`
+	Mixed   bool   `json:"mixed"`
 }
 
 func (e *Element) readBack(ctx context.Context, handles ...int) ([]*held, error) {
@@ -74,7 +76,9 @@ func (e *Element) fill(ctx context.Context, text string) error {
 		}
 		return e.verify(ctx, text)
 	}
-	if err := e.insert(ctx, text); err != nil {
+	if err := e.insert(ctx, text); errors.Is(err, ErrNotDelivered) {
+		return e.fillStandIn(ctx, text)
+	} else if err != nil {
 		return err
 	}
 	rejected := e.verify(ctx, text)
@@ -84,10 +88,25 @@ func (e *Element) fill(ctx context.Context, text string) error {
 		return rejected
 	}
 	// Some masks heed only keys.
-	if err := e.typeKeys(ctx, text); err != nil {
-		return noRepeat(err)
+	if err := e.typeKeys(ctx, text); errors.Is(err, ErrNotDelivered) {
+		return rejected
+	} else if err != nil {
+		return err
 	}
 	return e.verify(ctx, text)
+}
+
+// fillStandIn fills the field that this one brought up as it took the focus, if it did.
+func (e *Element) fillStandIn(ctx context.Context, text string) error {
+	var handle int
+	if err := e.world.call(ctx, &handle, "handedTo"); err != nil || handle == 0 || limitOf(ctx).left() <= 0 {
+		return ErrNotDelivered
+	}
+	other, err := e.beside(ctx, handle, NeedFill)
+	if err != nil || other.seen.State != stateFound {
+		return ErrNotDelivered
+	}
+	return other.fill(ctx, text)
 }
 
 // noRepeat is for the later parts of an action, by when some of it has reached the page.

@@ -34,6 +34,9 @@ func sameValue(typed, got string) bool {
 	if want != "" && wantExact {
 		return false
 	}
+	if want != "" {
+		typed = strings.ReplaceAll(typed, ",", "")
+	}
 	// Only separators in a number or a code may be lost.
 	if !strings.ContainsAny(typed, "0123456789") || strings.ContainsFunc(typed, func(r rune) bool { return !isAlphanumeric(r) && !strings.ContainsRune(" -()/.+:", r) }) {
 		return typed == "" && alphanumerics(got) == ""

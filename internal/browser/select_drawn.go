@@ -3,7 +3,6 @@ package browser
 import (
 	"context"
 	"errors"
-	"slices"
 	"strings"
 	"time"
 
@@ -152,6 +151,8 @@ func (d *dropdown) choose(ctx context.Context, value string) (listState, error) 
 	h := hunt{dropdown: d, searches: searchesFor(v.Text)}
 	done, err := d.retry(ctx, func() (bool, error) { return h.step(ctx) })
 	switch {
+	case err == nil && h.last.Held && d.search != 0:
+		return h.last, d.typeSearch(ctx, d.search, "")
 	case err != nil || h.last.Held:
 		return h.last, err
 	case !done && h.last.Option != 0:
@@ -169,73 +170,12 @@ func (d *dropdown) choose(ctx context.Context, value string) (listState, error) 
 	return v, err
 }
 
-// searchesFor lists what to type for an option. A search may know only the start of the text, or
-// other words altogether; the whole text comes again last, for an answer that is very slow.
-func searchesFor(text string) []string {
-	start := text
-	if end := strings.IndexFunc(text, func(r rune) bool { return !isAlphanumeric(r) }); end > 0 {
-		start = text[:end]
-	}
-	return slices.Compact([]string{text, start, "", text})
-}
-
-// hunt is the search for one option.
-type hunt struct {
-	*dropdown
-	searches []string
-	searched int
-	nudged   bool
-	last     listState
-}
-
-// step clicks the option if it shows, and otherwise does the next thing that may bring it up.
-func (h *hunt) step(ctx context.Context) (done bool, err error) {
-	for h.last.Moved = true; h.last.Moved; {
-		if h.last, err = h.ask(ctx, "findOption", h.searched > 0); err != nil {
-			return false, err
-		}
-		h.last.Moved = h.last.Moved && limitOf(ctx).left() > 0
-	}
-	switch v := h.last; {
-	case v.Option != 0:
-		return h.clickOn(ctx, v.Option, NeedClick)
-	case v.Problem == "several" || v.Problem == "disabled":
-		// The list may be one that is about to be replaced.
-		return v.Quiet > quietToSearch, nil
-	case v.Held:
-		return true, nil
-	case v.Search != 0 && h.searched < len(h.searches):
-		if first := h.searched == 0 && !v.Opening; first || v.Quiet > quietToSearch {
-			h.searched++
-			return false, h.typeSearch(ctx, v.Search, h.searches[h.searched-1])
-		}
-	case !v.Open && !h.nudged && v.Quiet > quietToNudge:
-		h.nudged = true
-		if v.Closed {
-			// The list was open, and the click closed it.
-			return false, h.open(ctx)
-		}
-		if h.Facts.Role == "combobox" && !v.Opening {
-			return false, undelivered(h.pressKey(ctx, "ArrowDown"))
-		}
-	}
-	return false, nil
-}
-
 // undelivered forgives input that the page's guard turned away, where the next look shows what came of it.
 func undelivered(err error) error {
 	if errors.Is(err, ErrNotDelivered) {
 		return nil
 	}
 	return err
-}
-
-func (d *dropdown) typeSearch(ctx context.Context, box int, text string) error {
-	d.search, d.touched = box, true
-	if err := d.world.call(ctx, nil, "noteSearch", text); err != nil {
-		return err
-	}
-	return undelivered(d.part(box).search(ctx, text))
 }
 
 // taken waits for the widget to show that it took the option that was clicked.
@@ -273,58 +213,4 @@ func (d *dropdown) stillHolds(ctx context.Context, values []string, showed strin
 		return err
 	}
 	return d.undone(v.Shows, strings.Join(values, ", "))
-}
-
-// restore takes a search that found nothing out of its box, and closes the list.
-func (d *dropdown) restore(ctx context.Context) error {
-	if d.search != 0 {
-		if err := d.typeSearch(ctx, d.search, ""); err != nil {
-			return err
-		}
-	}
-	_, err := d.close(ctx)
-	return err
-}
-
-// close puts away a list that stays open, by the gentlest way that works, and reports whether it had to.
-func (d *dropdown) close(ctx context.Context) (acted bool, err error) {
-	var v listState
-	ways := []func() error{
-		func() error { return d.set(ctx, nil, "leaveList") },
-		func() error {
-			if v.Keys == 0 {
-				return nil
-			}
-			return d.part(v.Keys).pressKey(ctx, "Escape")
-		},
-		func() error {
-			if v.Blank == nil {
-				return nil
-			}
-			blank := &Element{tab: d.tab, place: d.place, seen: *v.Blank}
-			blank.seen.State = stateFound
-			if err := blank.surface(ctx, NeedClick); err != nil || blank.seen.State != stateFound {
-				return err
-			}
-			return blank.click(ctx, Click{})
-		},
-		func() error {
-			_, err := d.clickOn(ctx, d.seen.Handle, NeedSelect)
-			return err
-		},
-	}
-	for i, way := range ways {
-		// A list that does not say whether it is open may be closing by itself.
-		patience := time.Now().Add(stillPatience / 3)
-		if _, err = d.retry(ctx, func() (bool, error) {
-			v, err = d.ask(ctx, "listLeft")
-			return !v.Open || v.Quiet > quietToClose || v.Sure && i == 0 || time.Now().After(patience), err
-		}); err != nil || !v.Open {
-			return i > 0, err
-		}
-		if err = undelivered(way()); err != nil {
-			return true, err
-		}
-	}
-	return true, nil
 }

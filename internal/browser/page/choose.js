@@ -16,7 +16,7 @@
  * @property {string[]} showed what the face showed before this value was sought
  * @property {string} typed
  * @property {Set<string>} confirmed the values that the face has been seen to show
- * @property {{row: Element, texts: string[], marked: boolean, echoes: number}} [picked]
+ * @property {{row: Element, texts: string[], rivals: string[], marked: boolean, echoes: number}} [picked]
  */
 
 /** @type {Choosing} */
@@ -85,44 +85,6 @@ function openLists(anywhere) {
 }
 
 /**
- * What the face shows as its choice.
- * @param {Element[]} lists
- */
-function shownChoice(lists) {
-  const { control, face, standing } = choosing;
-  if (standing) return [];
-  /** @type {Element[]} */
-  const labels = labelsOf(control);
-  /** @type {(element: Element) => boolean} */
-  const skip = (element) => lists.includes(element) || labels.includes(element) || element.matches('select, legend, [aria-live]') || styleOf(element).opacity === '0' || (isFloating(element) && !seenIn(element).size);
-  const inputs = [face, ...queryAll(face, 'input')].filter((input) => isTextField(input) && isVisible(input) && !isEditable(input) && !isHiddenFromRoles(input));
-  return [...phrasesOf(face, skip), ...inputs.map(valueOf)].filter(Boolean);
-}
-
-/** The text in the face's own input, which may be a choice or only a search. */
-function typedChoice() {
-  const input = [choosing.face, ...queryAll(choosing.face, 'input')].find((one) => isEditable(one) && isVisible(one));
-  return input ? valueOf(input) : '';
-}
-
-/**
- * Whether one of some shown texts is a value, but for a tag's cross or an arrow.
- * @param {string[]} shown
- * @param {string} value
- */
-function showsWhole(shown, value) {
-  const test = textTest(value, '');
-  return shown.some((text) => test(text) || test(text.replace(/^[×✕✖]|[×✕✖,▾▼▲⌄]$/gu, '')));
-}
-
-/** Whether the native select holds the value, if there is one and it has such an option. */
-function nativeVerdict() {
-  const { native, value } = choosing;
-  const options = native?.isConnected ? nativeOptions(native, value) : [];
-  return options.length ? options.some((option) => option.selected) : undefined;
-}
-
-/**
  * Starts on a value. Says whether it is chosen already, and whether the list is open.
  * @param {string} value
  */
@@ -132,9 +94,13 @@ function seekValue(value) {
   Object.assign(choosing, { value: option && !another ? collapse(option.label) : value, showed: shownChoice(lists), picked: undefined, vanished: false, rewound: new WeakSet() });
   choosing.showed.push(typedChoice());
   if (showsWhole(choosing.showed.slice(0, -1), choosing.value)) choosing.confirmed.add(choosing.value);
+  const input = faceInput();
+  const chosen = input && typedInto.has(input) ? choosing.showed.slice(0, -1) : choosing.showed;
+  // Several texts in a box with no roles may be its choices, or be what there is to choose from.
+  const plain = !input && !speakers().some((one) => one.matches(`${CONTROLS}, ${OPENERS}`)) && chosen.filter(Boolean).length > 1;
   return {
     text: choosing.value,
-    held: !another && (nativeVerdict() ?? showsWhole(choosing.showed.slice(0, -1), choosing.value)),
+    held: !another && (nativeVerdict() ?? (!plain && showsWhole(chosen, choosing.value))),
     open: choosing.standing || (saysOpen() ?? rowsOf(lists).length > 0),
   };
 }
@@ -146,30 +112,6 @@ function seekValue(value) {
 function searchBox(lists) {
   const boxes = [choosing.face, ...lists].flatMap((part) => [part, ...queryAll(part, 'input, textarea')]).filter((one) => isEditable(one) && isRendered(one) && isTextField(one) && !PICKED.test(one.type));
   return boxes.find((box) => box === focused()) ?? (new Set(boxes.filter(isVisible)).size === 1 ? boxes.find(isVisible) : undefined);
-}
-
-/**
- * Whether an option is chosen, so that a click would take it away.
- * @param {Element} row
- * @param {Element[]} rows
- */
-function isChosen(row, rows) {
-  const ticked = rowTicked(row);
-  if (ticked !== undefined) return ticked;
-  if (!rowMarked(row)) return false;
-  const shown = choosing.showed.slice(0, -1);
-  if (choosing.standing || showsWhole(shown.flatMap((text) => text.split(/[,;] /)), rowText(row))) return true;
-  if (nativeVerdict() !== undefined) return false;
-  const lit = /highlight|active|focus|hover/i.test(row.getAttribute('class') ?? '') || speakers().some((one) => referred(one, 'aria-activedescendant').includes(row));
-  return showsCount(shown) || rows.filter(rowMarked).length > 1 || (!lit && Boolean(closest(row, '[aria-multiselectable="true" i]')));
-}
-
-/**
- * Whether a count stands for some of the choices, as in "3 selected" or "+2".
- * @param {string[]} shown
- */
-function showsCount(shown) {
-  return shown.some((text) => /^\D{0,20}[1-9]\d?(\D+\d+)?\D{0,20}$/.test(text) && !showsWhole([...choosing.offered, ...choosing.confirmed], text));
 }
 
 /** For how many milliseconds the page has had nothing under way. */
@@ -199,6 +141,7 @@ async function findOption(searched) {
     }
     const [row, another] = rowsNamed(rows, choosing.value);
     const options = Array.from(choosing.offered).slice(0, 12);
+    if (rows.length && nativeVerdict() === undefined && showsWhole(choosing.showed.slice(0, -1), choosing.value) && showsWhole(shownChoice(lists), choosing.value)) return { held: true };
     if (!row) {
       const busy = moved || lists.some((list) => closest(list, '[aria-busy="true" i]'));
       const expanded = saysOpen();
@@ -211,7 +154,9 @@ async function findOption(searched) {
     if (scroller && hitTest(row, {}).obstacle) row.scrollIntoView({ block: 'nearest', behavior: 'instant' });
     if (sameBox(place, row.getBoundingClientRect()) || performance.now() > end) {
       const texts = [choosing.value, rowText(row), ...phrasesOf(row).slice(0, 1)];
-      choosing.picked = { row, texts, marked: rowMarked(row), echoes: echoes(lists) };
+      const rivals = [...choosing.offered, ...rows.map((other) => other.textContent ?? '')];
+      choosing.picked = { row, texts, rivals, marked: rowMarked(row), echoes: echoes(lists) };
+      if (search) typedInto.delete(search);
       return { option: handleOf(row) };
     }
     // A virtual list gives its rows other content as it scrolls.
@@ -219,81 +164,9 @@ async function findOption(searched) {
   }
 }
 
-/**
- * How often the value shows around the widget and outside its list, as on a tag beneath it.
- * @param {Element[]} lists
- */
-function echoes(lists) {
-  const around = parentOf(widgetOf(choosing.face)) ?? choosing.face;
-  if ((around.textContent ?? '').length > 5000) return 0;
-  const shown = phrasesOf(around, (element) => lists.includes(element) || element.matches('select'));
-  const kept = queryAll(around, 'input[type=hidden]').map(valueOf);
-  return [...shown, ...kept].filter((text) => wordFit(text, choosing.value) > 0).length;
-}
-
 /** @param {string} text */
 function noteSearch(text) {
   Object.assign(choosing, { typed: text, rewound: new WeakSet() });
-}
-
-/**
- * Whether the widget took the option that was clicked, once the page's short timers have run.
- * @param {number} horizon
- */
-async function choiceTaken(horizon) {
-  await timersDone(horizon);
-  const { control, face, picked, showed, typed, offered } = choosing;
-  if (!picked || !(control.isConnected || face.isConnected)) return { held: true };
-  const lists = openLists();
-  const open = saysOpen() ?? rowsOf(lists).length > 0;
-  // What was typed to find the option shows nothing, until the list has closed on it.
-  const text = typedChoice();
-  const shown = [...shownChoice(lists), ...(text && (text !== typed || !open) ? [text] : [])];
-  const answer = { open, quiet: quietFor(), shows: bounded(shown.join(', ')), marks: picked.row.matches('[aria-checked], [aria-selected]') };
-  if (showsWhole(shown, choosing.value)) choosing.confirmed.add(choosing.value);
-  const native = nativeVerdict();
-  if (native !== undefined) return { ...answer, held: native };
-  if (picked.texts.some((one) => showsWhole(shown, one)) && (!open || !showsWhole(showed, choosing.value))) return { ...answer, held: true };
-  const news = shown.filter((one) => !showed.includes(one) && one !== typed);
-  const rivals = Array.from(offered).filter((one) => !showsWhole(picked.texts, one));
-  const same = picked.row.isConnected && showsWhole(picked.texts, rowText(picked.row));
-  const unmarked = same && open && picked.marked && !rowMarked(picked.row);
-  if (unmarked || news.some((one) => showsWhole(rivals, one))) return { ...answer, held: false };
-  // The face may put the choice in other words: "VA", "Sort: Newest", "2 selected".
-  const reworded = news.some((one) => rewords(one, picked.texts, rowValue(picked.row)));
-  const marked = same && (rowTicked(picked.row) ?? (rowMarked(picked.row) && !picked.marked && (choosing.standing || Boolean(closest(picked.row, '[aria-multiselectable="true" i]')))));
-  // Other words that have nothing to do with the option may be "Saving…", so they count only once they stay.
-  const changed = news.length > 0 && answer.quiet > 40 && !news.some((one) => /^(select|choose|please|none|--)/i.test(one));
-  return { ...answer, held: reworded || marked || changed || echoes(lists) > picked.echoes };
-}
-
-/**
- * Whether a text that the face has begun to show is plainly about an option.
- * @param {string} shown
- * @param {string[]} texts
- * @param {string | null} value
- */
-function rewords(shown, texts, value) {
-  return shown === value || showsCount([shown]) || texts.some((text) => wordFit(shown, text) > 0 || wordFit(text, shown) > 0);
-}
-
-/**
- * Whether the face still shows the values that it showed one by one. A count may stand for some.
- * @param {string} last what it showed after the last of them
- */
-function choicesKept(last) {
-  if (!choosing.face.isConnected) return { held: true };
-  const shown = [...shownChoice(openLists()), typedChoice()].filter(Boolean);
-  const shows = bounded(shown.join(', '));
-  const lost = Array.from(choosing.confirmed).filter((value) => !showsWhole(shown, value) && !shown.some((text) => /[,;]/.test(text) && wordFit(text, value)));
-  const reverted = shows !== last && shows === choosing.showed.filter(Boolean).join(', ');
-  return { held: (!lost.length || showsCount(shown)) && !reverted && nativeVerdict() !== false, shows, quiet: quietFor() };
-}
-
-/** Whether the option, as the list shows it when opened again, is marked as chosen. */
-function markedNow() {
-  const [row] = rowsNamed(rowsOf(openLists()), choosing.value);
-  return row ? { held: rowTicked(row) ?? rowMarked(row) } : { problem: 'missing' };
 }
 
 /** Whether the list is still open over the page, and the ways there are to close it. */
@@ -324,4 +197,4 @@ function leaveList() {
   return true;
 }
 
-expose({ beginChoosing, seekValue, findOption, noteSearch, choiceTaken, choicesKept, markedNow, listLeft, leaveList });
+expose({ beginChoosing, seekValue, findOption, noteSearch, listLeft, leaveList });

@@ -10,7 +10,9 @@ const OPENERS = '[aria-haspopup]:not([aria-haspopup=false]), [aria-expanded]';
  */
 function selectControl(element) {
   const labelled = closest(element, 'label');
-  if (labelled instanceof HTMLLabelElement && labelled.control && !closest(element, `${CONTROLS}, ${OPENERS}`)) return selectControl(labelled.control);
+  // A label may name a drawn control, which HTML does not count as its own.
+  const named = labelled instanceof HTMLLabelElement && (labelled.control ?? referred(labelled, 'for')[0]);
+  if (named && !encloses(named, element) && !closest(element, `${CONTROLS}, ${OPENERS}`)) return selectControl(named);
   if (element instanceof HTMLSelectElement) {
     const drawn = selectHandle(element);
     return (drawn && drawn !== element && !element.disabled && comboboxAt(drawn)) || element;
@@ -52,7 +54,11 @@ function ownedBy(element) {
 function isStandingList(control) {
   if (control.matches(`${OPENERS}, ${CONTROLS}`) || queryAll(control, '[role=combobox], [aria-haspopup]').length) return false;
   const seen = Array.from(seenIn(control));
-  return seen.filter((one) => one.matches(OPTION_ROLES) || (one instanceof HTMLLabelElement && checkedState(one.control ?? one) !== undefined)).length > (control.matches('[role=listbox]') ? 0 : 1);
+  const stated = seen.filter((one) => one.matches(OPTION_ROLES) || (one instanceof HTMLLabelElement && checkedState(one.control ?? one) !== undefined));
+  // Buttons side by side, with no field among them, are the options themselves.
+  const buttons = seen.filter((one) => one.matches('button, a[href]') && LETTER.test(one.textContent ?? '') && parentOf(one) === control);
+  const segmented = buttons.length > 1 && !seen.some(isTextField);
+  return segmented || stated.length > (control.matches('[role=listbox]') ? 0 : 1);
 }
 
 /**
@@ -66,7 +72,11 @@ function selectHandle(select) {
     const box = one?.getBoundingClientRect();
     return Boolean(one && box && isVisible(one) && box.width > 2 && box.height > 2 && box.right + scrollX > 0);
   };
-  if (!(select instanceof HTMLSelectElement)) return [select, select.matches('input[role=combobox]') ? faceOf(select) : undefined].find((one) => one && isVisible(one));
+  if (!(select instanceof HTMLSelectElement)) {
+    if (isVisible(select)) return select;
+    const drawn = select.matches('input') && (closest(parentOf(select), '[role=combobox]') ?? (select.matches('[role=combobox]') && faceOf(select)));
+    return drawn && isVisible(drawn) ? drawn : undefined;
+  }
   // A transparent one that takes clicks is still the real thing, laid over its drawing.
   const retired = select.hidden || isHiddenFromRoles(select) || (styleOf(select).opacity === '0' && styleOf(select).pointerEvents === 'none');
   if (shows(select) && !retired) return select;

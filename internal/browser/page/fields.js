@@ -1,4 +1,4 @@
-// Text fields, checkboxes and file inputs: which element holds the value, and what a person would click.
+// Text fields and file inputs: which element holds the value, and what a person would click.
 
 const TYPED = /^(text|search|email|url|tel|password|number)$/;
 /** Inputs that Chrome draws as pickers, which take no typed text. */
@@ -83,12 +83,35 @@ function aimAtField(field, keys) {
 }
 
 /**
+ * The control that is about to be worked, and where the focus was.
+ * @type {{handle: number, likeness: string, focus: Element | null} | undefined}
+ */
+let worked;
+
+/** @param {Element} control */
+function likenessOf(control) {
+  return JSON.stringify([control.localName, control.getAttribute('type'), control.getAttribute('name'), once(nameOf, control), identity(control)]);
+}
+
+/**
+ * The control that was worked, or the one that the page drew in its place.
+ * @param {number} handle
+ */
+function controlOrHeir(handle) {
+  const control = elementOf(handle);
+  if (control || worked?.handle !== handle) return control;
+  const [heir, another] = queryAll(document, `${TEXT_FIELDS}, [aria-checked]`).filter((one) => isFresh(one) && likenessOf(one) === worked?.likeness);
+  return another ? undefined : heir;
+}
+
+/**
  * What Go needs to know of a control to choose how to work it.
  * @param {Element} element
  * @param {Need} need
  */
 function fieldOf(element, need) {
-  if (need === 'check') return { kind: checkedState(element) === undefined ? 'other' : 'toggle', checked: checkedState(element) };
+  if (need === 'check' || need === 'fill') worked = { handle: handleOf(element), likeness: likenessOf(element), focus: focused() };
+  if (need === 'check') return { kind: checkedState(element) === undefined ? 'other' : 'toggle', checked: checkedState(element), mixed: isMixed(element) };
   if (need === 'select') return { kind: element instanceof HTMLSelectElement && selectHandle(element) === element ? 'native' : 'other' };
   if (need === 'upload') return { kind: isFileInput(element) ? 'native' : 'other' };
   if (need !== 'fill') return undefined;
@@ -123,50 +146,6 @@ function codeBoxes(element) {
   return boxes[0] === element ? boxes : [];
 }
 
-/** @type {WeakRef<Element> | undefined} */
-let lastFilled;
-
-/**
- * Moves the focus on, as Tab would, when the suggestions or calendar of the field that was filled
- * last cover the next element. They are left open until then, since a step may want one of them.
- * @param {Element} next
- * @param {Element} cover
- */
-function leaveFilledField(next, cover) {
-  const field = lastFilled?.deref();
-  if (!(field instanceof HTMLElement) || field !== focused() || field === next) return;
-  const own = field.getBoundingClientRect();
-  const popup = closest(cover, (at) => {
-    const box = at.getBoundingClientRect();
-    return isFloating(at) && Math.min(Math.abs(box.top - own.bottom), Math.abs(box.bottom - own.top)) < 32;
-  });
-  if (!popup || encloses(popup, next) || encloses(popup, field)) return;
-  const control = closest(next, `${CONTROLS}, [tabindex]`);
-  if (control instanceof HTMLElement) control.focus({ preventScroll: true });
-  if (field === focused()) field.blur();
-}
-
-/**
- * Focuses a field and selects its content, so that what is typed next replaces it.
- * @param {number} handle
- */
-async function beginFill(handle) {
-  const field = elementOf(handle);
-  if (!field || !expectKeys(handle)) return false;
-  lastFilled = new WeakRef(field);
-  if (isTextField(field)) {
-    field.select();
-    return true;
-  }
-  // An editor puts back its own selection as it takes the focus, and learns of a new one by an event.
-  await nextTask();
-  await yieldTo(60, (done) => {
-    document.addEventListener('selectionchange', () => setTimeout(done), { once: true });
-    getSelection()?.selectAllChildren(field);
-  });
-  return true;
-}
-
 /**
  * Whether a field has no text.
  * @param {number} handle
@@ -182,7 +161,11 @@ function isBlank(handle) {
  */
 function valueOf(element) {
   if (isTextField(element) || element instanceof HTMLSelectElement || element instanceof HTMLInputElement) return element.value;
-  return element instanceof HTMLElement ? element.innerText : (element.textContent ?? '');
+  if (!(element instanceof HTMLElement)) return element.textContent ?? '';
+  // An empty editor may hold its placeholder, and marks with no width for the caret to stand on.
+  const inert = element.isContentEditable && element.querySelector('[contenteditable=false]');
+  if (inert && !shownText(element, (inner) => inner.matches('[contenteditable=false]'))) return '';
+  return element.innerText.replace(/[\ufeff\u200b]/g, '');
 }
 
 /**
@@ -192,7 +175,7 @@ function valueOf(element) {
  */
 async function readBack(handles, horizon) {
   await timersDone(horizon);
-  return handles.map(elementOf).map((element) => (element ? { value: valueOf(element), checked: checkedState(element) } : null));
+  return handles.map(controlOrHeir).map((element) => (element ? { value: valueOf(element), checked: checkedState(element), mixed: isMixed(element) } : null));
 }
 
 /**
@@ -218,53 +201,6 @@ function setPicker(handle, value) {
   return true;
 }
 
-/** The text field that has the focus, after a click on something that opens one. */
-function openedField() {
-  const active = focused();
-  if (active && isEditable(active) && isVisible(active)) return handleOf(active);
-  const [fresh, another] = queryAll(document, TEXT_FIELDS).filter((field) => isEditable(field) && isVisible(field) && isFresh(field));
-  return fresh && !another ? handleOf(fresh) : 0;
-}
-
-/** @param {Element} element */
-function checkControl(element) {
-  /** @type {(one: Element) => boolean} */
-  const toggles = (one) => checkedState(one) !== undefined;
-  const control = controlFor(element, 'input, [aria-checked]', toggles);
-  return toggles(control) ? control : (closest(element, toggles) ?? element);
-}
-
-/**
- * What shows of a checkbox whose own input may be hidden: the input, its label, or the box drawn for it.
- * @param {Element} input
- */
-function checkHandle(input) {
-  if (checkedState(input) === undefined) return undefined;
-  /** @type {(one: Element) => boolean} */
-  const shows = (one) => {
-    const { width, height, right, bottom } = one.getBoundingClientRect();
-    return isVisible(one) && width > 2 && height > 2 && right + scrollX > 0 && bottom + scrollY > 0;
-  };
-  const parent = parentOf(input);
-  const drawn = parent && widgetOf(input) !== input && parent.getBoundingClientRect().height < 100 ? [parent] : [];
-  return [input, ...labelsOf(input), ...drawn].find(shows);
-}
-
-/** @param {Element} input */
-async function aimAtCheck(input) {
-  const handle = checkHandle(input) ?? input;
-  /** @type {(hit: Element) => boolean} */
-  const accepts = (hit) => {
-    // A link in the label, such as to the terms, is not the checkbox.
-    const control = closest(hit, CONTROLS);
-    if (control && control !== input && !encloses(control, input)) return false;
-    const parent = parentOf(input);
-    const drawnOver = handle === input && parent !== null && encloses(parent, hit) && hit.getBoundingClientRect().height < 100 && widgetOf(input) !== input;
-    return drawnOver || [input, handle, ...labelsOf(input)].some((part) => encloses(part, hit));
-  };
-  return aimAt(handle, { accepts });
-}
-
 /** @param {Element} element */
 function isFileInput(element) {
   return element instanceof HTMLInputElement && element.type === 'file';
@@ -280,4 +216,4 @@ async function aimAtUpload(element) {
   return isFileInput(element) ? undefined : aimAt(element, {});
 }
 
-expose({ beginFill, isBlank, readBack, setPicker, openedField });
+expose({ isBlank, readBack, setPicker });

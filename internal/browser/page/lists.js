@@ -13,6 +13,7 @@ function walkSeen(element, enter) {
     const { width, height, right, bottom } = element.getBoundingClientRect();
     const flat = width <= 2 || height <= 2;
     if (flat && element !== document.body && styleOf(element).overflowY !== 'visible') return;
+    if (element.firstElementChild && isClippedAway(element)) return;
     const away = right + scrollX <= 0 || (bottom + scrollY <= 0 && isFloating(element) && !scrollerOf(element));
     if (!flat && !away && element.checkVisibility({ visibilityProperty: true }) && !enter(element)) return;
   } else if (styleOf(element).display !== 'contents') return;
@@ -21,6 +22,12 @@ function walkSeen(element, enter) {
   } else if (element.localName !== 'svg') {
     for (let child = element.firstElementChild; child; child = child.nextElementSibling) walkSeen(child, enter);
   }
+}
+
+/** @param {Element} element */
+function isClippedAway(element) {
+  const style = styleOf(element);
+  return /^inset\((50|100)%/.test(style.clipPath) || (/^rect\(([01]px,? ?){4}\)/.test(style.getPropertyValue('clip')) && isFloating(element));
 }
 
 /** @param {Element} root */
@@ -63,6 +70,20 @@ function blockOf(element) {
   return closest(element, (at) => !/^(inline|contents)$/.test(styleOf(at).display)) ?? element;
 }
 
+/** @typedef {{holder: Element, box: DOMRect}} Run a line of one text node */
+
+/**
+ * Whether a gap parts two texts, or a line break that is no mere wrapping.
+ * @param {Run} one
+ * @param {Run} next
+ */
+function standsApart(one, next) {
+  const sameLine = Math.abs(next.box.top - one.box.top) <= next.box.height / 2;
+  if (sameLine) return Math.max(next.box.left - one.box.right, one.box.left - next.box.right) >= 7 && one.holder !== next.holder;
+  const spaced = one.holder !== next.holder && Number.parseFloat(styleOf(one.holder).marginRight) > 1 && styleOf(one.holder).display === 'inline';
+  return spaced || blockOf(one.holder) !== blockOf(next.holder);
+}
+
 /**
  * The texts of an element that stand apart, such as a title and its description, or two tags.
  * The highlighted part of a text does not: "West <b>Virginia</b>" is one phrase.
@@ -72,7 +93,7 @@ function blockOf(element) {
 function phrasesOf(element, skip) {
   /** @type {string[]} */
   const phrases = [];
-  /** @type {{block: Element, box: DOMRect} | undefined} */
+  /** @type {Run | undefined} */
   let last;
   const range = document.createRange();
   /** @param {Element} parent */
@@ -82,17 +103,52 @@ function phrasesOf(element, skip) {
       else if (node instanceof Element && isRendered(node) && !skip?.(node)) read(node);
       if (!(node instanceof Text)) continue;
       range.selectNodeContents(node);
-      const [block, box] = [blockOf(parent), range.getBoundingClientRect()];
-      const blank = !node.data.trim();
-      const gap = last ? Math.max(box.left - last.box.right, last.box.left - box.right) : 0;
-      const apart = !last || gap >= 7 || (block !== last.block && Math.abs(box.top - last.box.top) > box.height / 2);
-      if (!blank && (apart || !phrases.length)) phrases.push(node.data);
+      const boxes = range.getClientRects();
+      const [first, final] = [boxes[0], boxes[boxes.length - 1]];
+      const speaks = first && final && node.data.trim();
+      if (speaks && (!last || standsApart(last, { holder: parent, box: first }))) phrases.push(node.data);
       else if (phrases.length) phrases[phrases.length - 1] += node.data;
-      if (!blank) last = { block, box };
+      if (speaks) last = { holder: parent, box: final };
     }
   };
   read(element);
   return phrases.map(collapse).filter((phrase) => LETTER.test(phrase));
+}
+
+/**
+ * Whether two elements are made alike, as rows of one list are.
+ * @param {Element} one
+ * @param {Element | null} other
+ */
+function isLike(one, other) {
+  return other?.localName === one.localName && other.classList[0] === one.classList[0] && LETTER.test(other.textContent ?? '');
+}
+
+/**
+ * @param {Element} element
+ * @param {number} count
+ */
+function hasLikeChildren(element, count) {
+  const last = element.lastElementChild;
+  return last !== null && Array.from(element.children).filter((child) => isLike(last, child)).length >= count;
+}
+
+/**
+ * The row of a text, by layout alone. A highlighted word, or a second line, is only part of its row.
+ * @param {Element} element
+ * @param {Element} list
+ */
+function rowAround(element, list) {
+  /** @type {(one: Element) => boolean} */
+  const repeats = (one) => isLike(one, one.nextElementSibling) || isLike(one, one.previousElementSibling);
+  let row = element;
+  for (let parent = parentOf(row); parent && row !== list && parent.childElementCount < 40; parent = parentOf(row)) {
+    const [own = ''] = phrasesOf(row);
+    const partial = parent.childNodes.length > 1 && !once(phrasesOf, parent).includes(own);
+    if (!partial && blockOf(row) === row && (repeats(row) || parent === list || !repeats(parent))) break;
+    row = parent;
+  }
+  return row;
 }
 
 /**
@@ -110,8 +166,9 @@ function plainRows(list, seen) {
     if (!speaks || closest(element, '[role=tooltip], [role=alert], [role=status]')) continue;
     const marked = closest(element, 'li, a, button, label, tr, [data-value]');
     const pointed = points(element) ? closest(element, (at) => !points(parentOf(at))) : undefined;
-    const fits = [marked, pointed, blockOf(element)].find((row) => row && encloses(list, row) && (row === marked || row !== pointed || row.childElementCount < 4 && row !== list));
-    rows.add(fits ?? element);
+    if (marked && encloses(list, marked)) rows.add(marked);
+    else if (pointed && pointed !== list && encloses(list, pointed) && !hasLikeChildren(pointed, 3)) rows.add(pointed);
+    else rows.add(rowAround(element, list));
   }
   // A group holds rows, and is not one.
   return Array.from(rows).filter((row) => !(row.localName === 'li' && row.querySelector('li')));
@@ -187,7 +244,7 @@ function rowTicked(row) {
  * @param {Element} row
  */
 function rowMarked(row) {
-  return row.matches('[aria-selected="true" i], [aria-current="true" i]') || /(^|[\s_-])(?<!(not|un)[_-])selected($|\s)/i.test(row.getAttribute('class') ?? '');
+  return row.matches('[aria-selected="true" i], [aria-current="true" i], :is(button, a).active') || /(^|[\s_-])(?<!(not|un)[_-])selected($|\s)/i.test(row.getAttribute('class') ?? '');
 }
 
 /**
