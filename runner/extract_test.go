@@ -73,6 +73,11 @@ func TestExtractValues(t *testing.T) {
 		rest:   `blocks: [{name: read, steps: [{action: extract, target: {css: b, within: [{ref: line}]}, all: true, saveAs: rows}]}]`,
 		output: `{rows: ["1", "2"]}`,
 	}, flow{
+		name:   "an empty cell does not move the others up",
+		page:   `<ul><li><b>a</b><b></b><b hidden>no</b><b>c</b></ul>`,
+		steps:  listItems + `, fields: [{name: second, target: {css: b, nth: 1}}, {name: third, target: {css: b, nth: 2}}]}`,
+		output: `{rows: [{second: "", third: c}]}`,
+	}, flow{
 		name:   "limit takes the first rows",
 		page:   `<ul><li>a<li>b <span hidden>no</span><li>c</ul>`,
 		steps:  listItems + `, limit: 2}`,

@@ -58,6 +58,12 @@ var months = sync.OnceValue(func() map[[2]string]int {
 				}
 			}
 		}
+		// A whole name wins over the start of a longer one: in Czech, červen and červenec.
+		for i, forms := range strings.Fields(names) {
+			for form := range strings.SplitSeq(forms, "/") {
+				all[[2]string{language, form}] = i + 1
+			}
+		}
 	}
 	return all
 })

@@ -173,7 +173,7 @@ var (
 	// currency matches a sign or code of money, or nothing.
 	currency = regexp.MustCompile(`^(?:[A-Z]{0,3}\p{Sc}[A-Z]{0,3}|USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|CNY|INR|BRL|MXN|SEK|NOK|DKK|PLN|CZK|ZAR|SGD|HKD|R|Rs\.?|kr\.?|Fr\.?|zł|Kč|%)?$`)
 	// scales are the words that multiply a number, or mark it as a credit or debit.
-	scales = regexp.MustCompile(`(?i)^(?:(?:[kmb]|bn|mn|mm|mio|mrd|mld|mln|tsd|mil|lakhs?|crores?|[cd]r|тыс|млн|млрд)(?:\PL|$)|thousand|tausend|[mb]ill?[ijh]|trilli|[万萬億亿千만억천])`)
+	scales = regexp.MustCompile(`(?i)^(?:(?:[kmb]|bn|mn|mm|mio|mrd|mld|mln|tsd|mil|lakhs?|crores?|[cd]r|тыс|млн|млрд)(?:[^\pL²]|$)|thousand|tausend|[mb]ill?[ijh]|trilli|[万萬億亿千만억천])`)
 )
 
 // negative reads the sign from what stands around the digits.

@@ -134,7 +134,7 @@ func (p ariaParser) entry(parent *ariaNode, key string, value *yaml.Node) (node 
 	if parts == nil {
 		return nil, errors.New(`expected a role, a "name" or /regex/, and [states], as in - heading "Invoices" [level=1]`)
 	}
-	if !isRole(parts[1]) && parts[1] != "iframe" {
+	if !slices.Contains(roles, parts[1]) && parts[1] != "iframe" {
 		return nil, fmt.Errorf("%q is not an ARIA role; for a text, write - text: …", clip(parts[1]))
 	}
 	node = &ariaNode{Role: parts[1], States: map[string]string{}}

@@ -83,12 +83,8 @@ func (c *stepChecker) locator(path *field.Path, l *v1alpha1.Locator) {
 // Roles returns the roles that a target may name, beside those that start with doc- or graphics-.
 func Roles() []string { return slices.Clone(roles) }
 
-func isRole(role string) bool {
-	return slices.Contains(roles, role) || strings.HasPrefix(role, "doc-") || strings.HasPrefix(role, "graphics-")
-}
-
 func (c *stepChecker) role(path *field.Path, role string) {
-	if isRole(role) {
+	if slices.Contains(roles, role) || strings.HasPrefix(role, "doc-") || strings.HasPrefix(role, "graphics-") {
 		return
 	}
 	meant := strings.ToLower(role)

@@ -54,7 +54,7 @@ function extractRows({ path, columns, all, limit, maxRows, maxText }) {
 function extractCell({ path, attribute, flag }, row = document) {
   /** @type {(element: Element) => boolean} */
   const usable = (element) => Boolean(attribute) || isRendered(element) || element.matches(UNSHOWN);
-  const { matches, level, frame } = path.length ? resolve(path, usable, row) : { matches: [/** @type {Element} */ (row)], level: 0, frame: false };
+  const { matches, level, frame } = resolveCell(path, usable, row);
   const [match] = matches;
   if (!match) return { state: 'found' };
   if (matches.length > 1) return { state: 'ambiguous', count: matches.length, rivals: matches.slice(0, 4).map(sketch) };
@@ -68,6 +68,43 @@ function extractCell({ path, attribute, flag }, row = document) {
   if (control.matches(PASSWORDS)) return { state: 'password' };
   const plain = control.matches('input:is([type=number i], [type=range i]), progress, meter');
   return { state: 'found', text: attribute ? valueOf(control) : controlText(control), plain };
+}
+
+/**
+ * @param {Level[]} path
+ * @param {(element: Element) => boolean} usable
+ * @param {Scope} row
+ * @returns {Omit<Resolved, 'scopes'>}
+ */
+function resolveCell(path, usable, row) {
+  const [first, inner] = path;
+  if (!first) return { matches: [/** @type {Element} */ (row)], level: 0 };
+  if (!inner && !first.hasText && first.nth === undefined) {
+    // A lone candidate need not be measured, and measuring is most of the cost of a cell.
+    const all = candidates(row, first, true);
+    if (all.length <= 1) return { matches: all.filter(usable), level: 0 };
+  } else if (!inner && !first.hasText && !first.match) {
+    // An empty cell may have no size, and must still count, or each one after it would be read in its place.
+    const [lists, kind] = [once(listsOfRow, row), once(kindOfLevel, first)];
+    if (!lists.has(kind)) lists.set(kind, candidates(row, first, false).filter((element) => first.role || isRendered(element)));
+    const nth = lists.get(kind)?.at(first.nth ?? 0);
+    if (nth) return { matches: [nth], level: 0 };
+    if (lists.get(kind)?.length) return { matches: [], level: 0 };
+  }
+  return resolve(path, usable, row);
+}
+
+/**
+ * The candidates that a row's fields share, where they differ only in nth.
+ * @returns {Map<string, Element[]>}
+ */
+function listsOfRow() {
+  return new Map();
+}
+
+/** @param {Level} level */
+function kindOfLevel(level) {
+  return JSON.stringify({ ...level, nth: undefined });
 }
 
 /**
@@ -98,7 +135,7 @@ function attributeText(element, attribute, flag) {
   if (attribute === 'checked' && element instanceof HTMLInputElement) return String(element.checked);
   const text = element.getAttribute(attribute) ?? undefined;
   if (flag && (!text || text === attribute)) return String(text !== undefined);
-  return text && ADDRESSES.test(attribute) && URL.canParse(text, element.baseURI) ? new URL(text, element.baseURI).href : text;
+  return (text && ADDRESSES.test(attribute) && URL.parse(text, element.baseURI)?.href) || text;
 }
 
 expose({ extractRows, extractCell });

@@ -64,9 +64,9 @@ func (d *document) operations(data []byte, do func(keyword, []any)) {
 
 // state is the part of the graphics state that places text.
 type state struct {
-	ctm                                        matrix
-	font                                       *font
-	size, charSpace, wordSpace, scale, leading float64
+	ctm                                              matrix
+	font                                             *font
+	size, charSpace, wordSpace, scale, leading, rise float64
 }
 
 // painter follows one content stream.
@@ -156,6 +156,8 @@ func (p *painter) do(operator keyword, operands []any) {
 		p.wordSpace = n[0]
 	case "Tz":
 		p.scale = n[0] / 100
+	case "Ts":
+		p.rise = n[0]
 	case "TL":
 		p.leading = n[0]
 	case "TD":
@@ -210,7 +212,7 @@ func (p *painter) show(codes string) {
 		if p.actual != nil {
 			text, *p.actual = *p.actual, ""
 		}
-		from := p.text.then(p.ctm)
+		from := translation(0, p.rise).then(p.text).then(p.ctm)
 		p.advance(width*p.size + p.charSpace)
 		// Wide letter spacing is also how some writers reach the next column.
 		reach := (width*p.size + min(p.charSpace, math.Abs(p.size)/2)) * p.scale
