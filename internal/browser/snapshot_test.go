@@ -39,7 +39,7 @@ func snapshotOf(t *testing.T, chrome *Chrome, html string, secrets ...secret.Val
 	return snapshot
 }
 
-func snapshotChrome(t *testing.T) *Chrome {
+func snapshotChrome(t testing.TB) *Chrome {
 	t.Helper()
 	chrome, err := Launch(t.Context(), Options{NoSandbox: true})
 	if err != nil {

@@ -42,18 +42,17 @@ function ariaTree(top) {
     if (!(node instanceof Element) || UNREAD.has(node.localName) || node.matches('[aria-hidden="true" i]') || !isRendered(node)) return;
     const role = isFrame(node) ? 'iframe' : roleOf(node);
     const gap = node.localName === 'br' || styleOf(node).display !== 'inline' ? ' ' : '';
-    const hasRole = role !== '' && role !== 'presentation';
+    const hasRole = !/^(|presentation|sectionheader|sectionfooter|doc-.*|graphics-.*)$/.test(role);
     const children = hasRole ? [] : into;
     write(into, gap);
-    if (node.matches('input, textarea')) {
-      const valued = hasRole && !node.matches('[type=checkbox i], [type=radio i], [type=file i]');
-      if (valued) children.push({ role: 'text', name: valueOf(node), children: [], secret: node.matches(PASSWORDS) });
-    } else {
-      write(children, generatedText(node, '::before'));
-      const shut = node instanceof HTMLDetailsElement && !node.open;
-      for (const child of [...childrenOf(node), ...referred(node, 'aria-owns')]) if (!shut || child instanceof Element) visit(child, children);
-      write(children, generatedText(node, '::after'));
+    const isField = node.matches('input, textarea');
+    if (isField && hasRole && !node.matches('[type=checkbox i], [type=radio i], [type=file i]')) {
+      children.push({ role: 'text', name: valueOf(node), children: [], secret: node.matches(PASSWORDS) });
     }
+    write(children, gap + generatedText(node, '::before'));
+    const shut = isField || (node instanceof HTMLDetailsElement && !node.open);
+    for (const child of [...childrenOf(node), ...referred(node, 'aria-owns')]) if (!shut || child instanceof Element) visit(child, children);
+    write(children, generatedText(node, '::after'));
     if (hasRole) into.push({ role, name: nameOf(node), children: tidyAria(children), element: node });
     write(into, gap);
   };

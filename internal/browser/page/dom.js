@@ -65,7 +65,19 @@ function encloses(outer, inner) {
  * @returns {Scope[]}
  */
 function treesOf(scope) {
-  return [scope, ...shadowRoots().filter((root) => encloses(scope, root.host))];
+  return [scope, ...(scope instanceof Document ? shadowRoots() : (once(rootsBelow, undefined).get(scope) ?? []))];
+}
+
+/** The open shadow roots below each node that has any. A table may have one in each of its rows. */
+function rootsBelow() {
+  /** @type {Map<Node, ShadowRoot[]>} */
+  const below = new Map();
+  for (const root of shadowRoots()) {
+    for (let at = /** @type {Node | null} */ (root.host); at; at = at instanceof ShadowRoot ? at.host : at.parentNode) {
+      if (!below.get(at)?.push(root)) below.set(at, [root]);
+    }
+  }
+  return below;
 }
 
 /**

@@ -40,7 +40,9 @@ function resolve(path, usable, from = document) {
   let scopes = [from];
   for (const [level, one] of path.entries()) {
     const last = level === path.length - 1;
-    let matches = pick(scopes, one, last ? isVisible : isRendered, false);
+    // Under Playwright's rules nth also counts what is inside hidden scopes.
+    const counted = !last && path.slice(level + 1).some((inner) => inner.match && inner.nth !== undefined);
+    let matches = pick(scopes, one, last ? isVisible : counted ? (element) => !isFrame(element) || isRendered(element) : isRendered, false);
     if (last && !matches.length && usable) matches = pick(scopes, one, usable, true);
     if (last || !matches.length) return { matches, level, scopes };
     if (matches.every(isFrame)) return { matches, level, scopes, frame: true };
@@ -59,8 +61,19 @@ function resolve(path, usable, from = document) {
  */
 function pick(scopes, level, counts, hiddenToo) {
   if (level.pin) return pinned(level.pin, () => pick(scopes, { ...level, pin: undefined }, counts, hiddenToo)).filter(counts);
-  const found = scopes.map((scope) => candidates(scope, level, hiddenToo));
-  let matches = found.length === 1 ? found.flat() : inOrder(found.flat());
+  /** @type {(scope: Scope) => Element[]} */
+  const search = (scope) => candidates(scope, level, hiddenToo);
+  let matches;
+  if (level.match && level.nth !== undefined && shadowRoots().length) {
+    matches = Array.from(new Set(treeByTree(scopes).flatMap((scope) => treeByTree(search(scope)))));
+  } else {
+    matches = scopes.length === 1 && scopes[0] ? search(scopes[0]) : inOrder(scopes.flatMap(search));
+  }
+  if (!level.match && !level.hasText && level.nth !== undefined && level.nth >= 0) {
+    let before = level.nth;
+    const nth = matches.find((element) => counts(element) && before-- === 0);
+    return nth ? [nth] : [];
+  }
   // Under Playwright's rules nth counts hidden matches too.
   if (!level.match) matches = matches.filter(counts);
   if (level.hasText) matches = withText(matches, level);
@@ -69,6 +82,21 @@ function pick(scopes, level, counts, hiddenToo) {
     matches = nth ? [nth] : [];
   }
   return level.match ? matches.filter(counts) : matches;
+}
+
+/**
+ * Puts a list that is in document order into the one in which Playwright counts: all of a tree, and then its shadow roots.
+ * @template {Scope} S
+ * @param {S[]} list
+ */
+function treeByTree(list) {
+  return list.toSorted((a, b) => {
+    const [left = [], right = []] = [a, b].map((one) => (one instanceof Element ? once(hostChain, one).slice(0, -1) : []));
+    const at = left.findIndex((host, i) => right[i] && right[i] !== host);
+    const [one, other] = [left[at], right[at]];
+    if (!one || !other) return left.length - right.length;
+    return one.compareDocumentPosition(other) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1;
+  });
 }
 
 /**
@@ -85,7 +113,7 @@ function candidates(scope, level, hiddenToo) {
   if (level.role) {
     const role = canonicalRole(level.role.toLowerCase());
     const named = level.name ? nameTest(level.name, match) : () => true;
-    return narrowed(queryAll(scope, selectorOfRole(role))).filter(
+    return narrowed(queryAll(scope, once(selectorOfRole, role))).filter(
       (element) => roleOf(element) === role && named(element) && (hiddenToo || !isHiddenFromRoles(element)),
     );
   }
@@ -120,8 +148,9 @@ function mayContain(text) {
   const words = collapse(text).split(' ').map(squash);
   const opaque = once(opaqueElements, undefined);
   return (element) => {
-    if (opaque.has(element)) return true;
-    const content = squash(element.textContent ?? '');
+    // Inside a shadow root, a slot may bring in text from outside the element.
+    if (opaque.has(element) && element.getRootNode() !== document) return true;
+    const content = squash(opaque.has(element) ? once(markupText, element) : (element.textContent ?? ''));
     return words.every((word) => content.includes(word));
   };
 }
@@ -165,14 +194,29 @@ function nameTest(name, rule) {
   const test = textTest(name, rule);
   const whole = rule === 'contains' || rule === 'regex' ? undefined : squash(name);
   return (element) => {
-    // The text of a plain link or button is all in its name, so most are ruled out without styles.
-    const plain = whole !== undefined && !element.firstElementChild && !element.shadowRoot && element.matches(PLAIN);
-    if (plain && !whole.includes(squash(element.textContent ?? '')) && !labelsOf(element).length) return false;
+    // The first words of a plain link or button are in its name, so most are ruled out without working that out.
+    if (whole !== undefined && element.matches(PLAIN) && !whole.includes(squash(firstWords(element))) && !labelsOf(element).length) return false;
     return test(once(nameOf, element));
   };
 }
 
 const PLAIN = ':is(a, button, td, th):not([role], [aria-label], [aria-labelledby])';
+const PLAIN_INSIDE = ':is(span, div, p, b, strong, i, em):not([role], [aria-label], [aria-labelledby], [aria-hidden])';
+
+/**
+ * The first text in an element that is sure to be part of a name from its content, or ''.
+ * @param {Element} element
+ * @returns {string}
+ */
+function firstWords(element) {
+  for (let node = element.shadowRoot ? null : element.firstChild; node; node = node.nextSibling) {
+    if (node instanceof Text && node.data.trim()) return node.data;
+    const plain = node instanceof Element && node.firstChild && node.matches(PLAIN_INSIDE) && node.checkVisibility({ visibilityProperty: true });
+    const words = plain ? firstWords(/** @type {Element} */ (node)) : '';
+    if (words) return words;
+  }
+  return '';
+}
 
 /**
  * The texts that label an element, from the first source that has any.
@@ -241,70 +285,10 @@ function byText(scope, text, rule) {
  * @param {MatchRule | undefined} rule
  */
 function byAttribute(scope, attribute, value, rule) {
-  const test = textTest(value, rule);
+  /** @type {(text: string) => boolean} */
+  let test = textTest(value, rule);
+  // Playwright's rules take the spacing of an attribute as it is.
+  if (rule === 'exact') test = (text) => text === value;
+  if (rule === 'contains') test = (text) => text.toLowerCase().includes(value.toLowerCase());
   return queryAll(scope, `[${attribute}]`).filter((element) => test(element.getAttribute(attribute) ?? ''));
-}
-
-/**
- * Splits a selector at the characters that stand outside its brackets and strings.
- * @param {string} selector
- * @param {RegExp} separator
- */
-function splitSelector(selector, separator) {
-  const parts = [''];
-  let depth = 0;
-  for (const [token] of selector.matchAll(/\\[0-9a-f]{1,6}\s?|\\.|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|./gis)) {
-    if (token === '(' || token === '[') depth++;
-    if (token === ')' || token === ']') depth--;
-    if (depth === 0 && token.length === 1 && separator.test(token)) parts.push(token, '');
-    else parts[parts.length - 1] += token;
-  }
-  return parts;
-}
-
-/**
- * CSS whose descendant and child combinators also cross into open shadow roots.
- * @param {Scope} scope
- * @param {string} selector
- */
-function byCSS(scope, selector) {
-  const anchored = /^\s*[>+~]/.test(selector) ? `:scope ${selector}` : selector;
-  const direct = queryAll(scope, anchored);
-  if (!shadowRoots().length) return direct;
-  const crossing = splitSelector(anchored, /,/).flatMap((complex) => {
-    const parts = splitSelector(complex, /[\s>+~]/).filter((part) => part.trim());
-    const subject = parts.at(-1);
-    if (!subject || parts.length < 2 || anchored.includes(':scope')) return [];
-    return queryAll(scope, subject).filter((element) => matchesAcross(element, parts));
-  });
-  return inOrder([...direct, ...crossing]);
-}
-
-/**
- * @param {Element | null} element
- * @param {string[]} parts compound selectors and combinators
- * @returns {boolean}
- */
-function matchesAcross(element, parts) {
-  if (!element?.matches(parts.at(-1) ?? '*')) return false;
-  if (parts.length === 1) return true;
-  const combinator = /^[>+~]$/.exec(parts.at(-2) ?? '')?.[0];
-  const rest = parts.slice(0, combinator ? -2 : -1);
-  /** @type {(at: Element) => Element | null} */
-  const step = combinator === '+' || combinator === '~' ? (at) => at.previousElementSibling : hostParentOf;
-  for (let at = step(element); at; at = step(at)) {
-    if (matchesAcross(at, rest)) return true;
-    if (combinator === '>' || combinator === '+') break;
-  }
-  return false;
-}
-
-/**
- * @param {Scope} scope
- * @param {string} xpath
- */
-function byXPath(scope, xpath) {
-  const relative = scope instanceof Document ? xpath : xpath.replace(/^(\(*)\//, '$1./');
-  const result = document.evaluate(relative, scope, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
-  return Array.from({ length: result.snapshotLength }, (_, i) => result.snapshotItem(i)).filter((node) => node instanceof Element);
 }

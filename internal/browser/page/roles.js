@@ -22,9 +22,9 @@ const TAGS_OF_ROLE = {
   img: 'img,svg', insertion: 'ins', link: 'a,area', list: 'ul,ol,menu', listbox: 'select,datalist', listitem: 'li',
   main: 'main', mark: 'mark', math: 'math', meter: 'meter', navigation: 'nav', option: 'option', paragraph: 'p',
   progressbar: 'progress', radio: 'input', region: 'section', row: 'tr', rowgroup: 'thead,tbody,tfoot', rowheader: 'th',
-  search: 'search', searchbox: 'input', separator: 'hr', slider: 'input', spinbutton: 'input', status: 'output',
-  strong: 'strong', subscript: 'sub', superscript: 'sup', table: 'table', term: 'dt,dfn', textbox: 'textarea,input',
-  time: 'time',
+  search: 'search', searchbox: 'input', sectionfooter: 'footer', sectionheader: 'header', separator: 'hr',
+  slider: 'input', spinbutton: 'input', status: 'output', strong: 'strong', subscript: 'sub', superscript: 'sup',
+  table: 'table', term: 'dt,dfn', textbox: 'textarea,input', time: 'time',
 };
 
 const ROLE_OF_TAG = new Map(
@@ -93,7 +93,7 @@ function nativeRole(element) {
       return element.hasAttribute('href') ? 'link' : '';
     case 'header':
     case 'footer':
-      return closest(parentOf(element), SECTIONS) ? '' : (ROLE_OF_TAG.get(tag) ?? '');
+      return closest(parentOf(element), SECTIONS) ? `section${tag}` : tag === 'header' ? 'banner' : 'contentinfo';
     case 'form':
     case 'section':
       return element.matches(NAMED) ? (ROLE_OF_TAG.get(tag) ?? '') : '';
@@ -135,7 +135,8 @@ function tablePartRole(part) {
  * @param {Element} element
  */
 function isHiddenFromRoles(element) {
-  return !isRendered(element) || Boolean(closest(element, '[aria-hidden="true" i]'));
+  const hiding = '[aria-hidden="true" i]';
+  return !isRendered(element) || Boolean(shadowRoots().length ? closest(element, hiding) : element.closest(hiding));
 }
 
 /**

@@ -106,8 +106,8 @@ function partsWords(element, style) {
  */
 function textTest(wanted, rule) {
   if (rule === 'regex') {
-    const pattern = regexOf(wanted);
-    return (text) => pattern.test(text) || pattern.test(collapse(text));
+    const pattern = once(regexOf, wanted);
+    return (text) => pattern.test(text);
   }
   const normal = rule === 'exact' ? collapse : rule === 'contains' ? lower : fold;
   const form = normal(wanted);
