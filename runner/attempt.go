@@ -28,6 +28,7 @@ type attempt struct {
 	redactor *secret.Redactor
 	folder   *folder
 	model    *model.Client
+	actor    *act.Actor
 	result   protocol.Result
 }
 
@@ -36,10 +37,12 @@ func (a *attempt) run(ctx context.Context) error {
 	if work.Version != protocol.Version {
 		return protocol.Fail(v1alpha1.ReasonRunnerLost, "this runner takes Work of version %d, not %d; use the runner image of the manager's release", protocol.Version, work.Version)
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, work.Timeout,
-		protocol.Fail(v1alpha1.ReasonDeadlineExceeded, "the Run reached its timeout of %s; if it needs longer, raise spec.timeout", work.Timeout))
-	defer cancel()
+	ctx, timeout := withTimeout(ctx, work.Timeout)
+	defer timeout.stop()
 	scope, err := script.NewScope(work.Inputs, work.Secrets, time.Now().UTC())
+	if err == nil && work.Previous != nil {
+		err = scope.SetJSON(script.PreviousName, work.Previous)
+	}
 	if err != nil {
 		return act.BadExpression("inputs", err)
 	}
@@ -49,7 +52,8 @@ func (a *attempt) run(ctx context.Context) error {
 	}
 	defer closeBrowser()
 
-	actor := act.New(act.Config{Work: work, Host: a.host, Browser: b, Scope: scope, Trace: a.folder.trace, Redactor: a.redactor, Usage: a.usage, Dir: a.folder.dir})
+	actor := act.New(act.Config{Work: work, Host: a.host, Browser: b, Scope: scope, Trace: a.folder.trace, Redactor: a.redactor, Usage: a.usage, Pause: timeout.pause, Dir: a.folder.dir})
+	a.actor = actor
 	err = a.play(ctx, actor)
 	if err == nil {
 		err = b.Fault(ctx)

@@ -99,7 +99,8 @@ func TestBasics(t *testing.T) {
 func TestAFailedUploadLeavesTheVerdict(t *testing.T) {
 	t.Parallel()
 	_, work := flow{page: "<p>Finished</p>", steps: finished}.serve(t)
-	h := &host{uploadErr: errors.New("the bucket is full")}
+	h := newHost(t)
+	h.uploadErr = errors.New("the bucket is full")
 	h.run(t.Context(), work)
 	if h.result.Failure != nil || !strings.Contains(h.result.StoreError, "the bucket is full") {
 		t.Errorf("got %+v", h.result)
@@ -111,7 +112,7 @@ func TestCancellingEndsTheRunWithItsTrace(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	_, work := flow{page: "<img src=/seen>", pages: site.Pages{"/seen": func(*site.Call) { cancel() }}, steps: finished}.serve(t)
-	h := &host{}
+	h := newHost(t)
 	h.run(ctx, work)
 	if h.result.Failure == nil || h.result.Failure.Reason != v1alpha1.ReasonCancelled || len(events(t, h, trace.KindEnd)) != 1 {
 		t.Errorf("got %+v", h.result)

@@ -85,7 +85,7 @@ func TestAFailedRunLeavesNoChrome(t *testing.T) {
 	work.Timeout /= 60
 	dir := t.TempDir()
 	t.Setenv("TMPDIR", dir)
-	if result := runner.Run(t.Context(), work, &host{}); result.Failure == nil {
+	if result := runner.Run(t.Context(), work, newHost(t)); result.Failure == nil {
 		t.Error("the Run did not fail")
 	}
 	if left, err := os.ReadDir(dir); err != nil || len(left) > 0 {

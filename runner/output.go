@@ -15,6 +15,10 @@ func (a *attempt) end(end *act.End) error {
 	if end.Outcome == "" {
 		return nil
 	}
+	if end.Outcome == v1alpha1.OutcomeDryRun || end.Outcome == v1alpha1.OutcomeAlreadyDone {
+		a.result.Outcome, a.result.Message = end.Outcome, end.Message
+		return nil
+	}
 	i := slices.IndexFunc(a.work.Outcomes, func(o v1alpha1.Outcome) bool { return o.Code == end.Outcome })
 	if i < 0 {
 		return protocol.Fail(v1alpha1.ReasonInvalidScript, "%s. The outcome %s is not in the Automation's spec.outcomes", end.Message, end.Outcome)

@@ -4,6 +4,7 @@ package runner
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"rote.dev/rote/api/v1alpha1"
@@ -42,16 +43,48 @@ func Run(ctx context.Context, work protocol.Work, host protocol.Host, options ..
 		"version": trace.Version, "time": time.Now().UTC(), "run": work.Run, "mode": work.Mode, "inputs": work.Inputs,
 	})
 	if err := a.run(ctx); err != nil {
-		a.result.Failure, a.result.Script = a.failure(err), nil
+		a.result.Failure, a.result.Script = a.doubted(a.failure(err)), nil
 	}
 	folder.trace.Add(trace.KindEnd, "", map[string]any{"failure": a.result.Failure, "usage": a.result.Usage})
 
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), storeTimeout)
 	defer cancel()
-	if err := errors.Join(host.Record(ctx, a.result), folder.store(ctx, host, a.result.Failure != nil)); err != nil {
+	if err := a.hand(ctx); err != nil {
 		a.result.StoreError = a.redactor.String(err.Error())
 	}
 	return a.result
+}
+
+// hand records the verdict, and stores what the attempt made.
+func (a *attempt) hand(ctx context.Context) error {
+	passed := a.result.Failure == nil && a.result.Outcome != v1alpha1.OutcomeAlreadyDone
+	var entries, finished []string
+	if a.actor != nil && !a.work.DryRun {
+		entries, finished = a.actor.Keys(passed)
+	}
+	recordErr := errors.Join(a.host.Record(ctx, a.result), a.remember(ctx, entries))
+	// A download whose file was not stored must be fetched again.
+	if err := a.folder.store(ctx, a.host, a.result.Failure != nil); err != nil {
+		return errors.Join(recordErr, err)
+	}
+	return errors.Join(recordErr, a.remember(ctx, finished))
+}
+
+func (a *attempt) remember(ctx context.Context, keys []string) error {
+	for some := range slices.Chunk(keys, protocol.MaxRemembered) {
+		if err := a.host.Remember(ctx, some); err != nil {
+			return named("the ledger", err)
+		}
+	}
+	return nil
+}
+
+// doubted turns a failure after an approval step into OutcomeUnknown, unless the page showed a declared outcome.
+func (a *attempt) doubted(failure *protocol.Failure) *protocol.Failure {
+	if a.actor == nil || a.actor.Committed() == "" || a.result.Outcome != "" {
+		return failure
+	}
+	return protocol.Unknown(a.actor.Committed(), failure)
 }
 
 // failure gives an error its reason, and redacts it.

@@ -14,10 +14,13 @@ import (
 	"testing"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
 	"rote.dev/rote/api/v1alpha1"
+	"rote.dev/rote/internal/blob"
 	"rote.dev/rote/internal/browser"
+	"rote.dev/rote/internal/ledger"
 	"rote.dev/rote/internal/origin"
 	"rote.dev/rote/internal/protocol"
 	"rote.dev/rote/internal/script"
@@ -50,6 +53,7 @@ type flow struct {
 	inputs      map[string]any
 	secrets     map[string]string
 	work        func(*protocol.Work, *site.Site)
+	answer      func(context.Context, *site.Site, protocol.Question) (protocol.Answer, error)
 
 	log    []string
 	reason v1alpha1.Reason
@@ -75,6 +79,42 @@ type host struct {
 	artifacts map[string]string
 	uploadErr error
 	result    protocol.Result
+
+	ledger    ledger.Ledger
+	commits   []protocol.Commit
+	questions []protocol.Question
+	// answer stands for the person. Without it there is none.
+	answer func(context.Context, protocol.Question) (protocol.Answer, error)
+}
+
+func newHost(t *testing.T) *host {
+	folder, err := blob.NewFolder(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return &host{ledger: ledger.For(folder, &v1alpha1.Run{ObjectMeta: metav1.ObjectMeta{Name: "first"}})}
+}
+
+func (h *host) Commit(ctx context.Context, commit protocol.Commit) (protocol.Standing, error) {
+	if h.commits = append(h.commits, commit); commit.Key == "" {
+		return protocol.Standing{}, nil
+	}
+	return h.ledger.Begin(ctx, commit)
+}
+
+func (h *host) Recall(ctx context.Context, key string) (protocol.Standing, error) {
+	return h.ledger.Recall(ctx, key)
+}
+
+func (h *host) Remember(ctx context.Context, keys []string) error {
+	return h.ledger.Remember(ctx, keys)
+}
+
+func (h *host) Ask(ctx context.Context, question protocol.Question) (protocol.Answer, error) {
+	if h.questions = append(h.questions, question); h.answer == nil {
+		return protocol.Answer{}, protocol.ErrNoOneToAsk
+	}
+	return h.answer(ctx, question)
 }
 
 func (h *host) Report(p protocol.Progress) { h.progress = append(h.progress, p) }
@@ -112,7 +152,7 @@ func (f flow) serve(t *testing.T) (*site.Site, protocol.Work) {
 	}
 	work := protocol.Work{
 		Version: protocol.Version, Mode: v1alpha1.ModeReplay, Script: spec, Inputs: map[string]json.RawMessage{},
-		Allowed: origin.Set{Sites: []string{origin.Site(s.URL)}}, Approval: v1alpha1.ApprovalAllow, Timeout: 2 * time.Minute,
+		Allowed: origin.Set{Sites: []string{origin.Site(s.URL)}}, Approval: v1alpha1.ApprovalAllow, Timeout: 2 * time.Minute, WaitTimeout: time.Minute,
 	}
 	for name, value := range f.inputs {
 		work.Inputs[name], _ = json.Marshal(value)
@@ -142,7 +182,10 @@ func runFlows(t *testing.T, flows ...flow) {
 		t.Run(f.name, func(t *testing.T) {
 			t.Parallel()
 			s, work := f.serve(t)
-			h := &host{}
+			h := newHost(t)
+			if f.answer != nil {
+				h.answer = func(ctx context.Context, q protocol.Question) (protocol.Answer, error) { return f.answer(ctx, s, q) }
+			}
 			h.run(t.Context(), work)
 			f.verify(t, s, h)
 		})

@@ -65,11 +65,19 @@ type AutomationSpec struct {
 	// Budget limits what one Run may spend on the model.
 	// +optional
 	Budget Budget `json:"budget,omitzero"`
-	// Timeout limits one Run. The default is 15m.
+	// Timeout limits one attempt, apart from the time that it waits for a person. The default is 15m.
 	// +kubebuilder:validation:Type=string
 	// +kubebuilder:validation:Pattern=`^([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4}$`
 	// +optional
 	Timeout *metav1.Duration `json:"timeout,omitempty"`
+	// WaitTimeout limits each wait for a person. The default is 1h.
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:Pattern=`^([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4}$`
+	// +optional
+	WaitTimeout *metav1.Duration `json:"waitTimeout,omitempty"`
+	// Retry says how often a Run tries again after a passing fault.
+	// +optional
+	Retry Retry `json:"retry,omitzero"`
 	// Trigger starts one Run for each new value.
 	// +kubebuilder:validation:MaxLength=253
 	// +optional

@@ -22,7 +22,7 @@ func AddToScheme(scheme *runtime.Scheme) error {
 }
 
 const (
-	// AnnotationOrigins, on a Secret, lists the origins that its values may go to.
+	// AnnotationOrigins lists the origins that the values of a Secret may go to.
 	AnnotationOrigins = "rote.dev/origins"
 	// LabelAutomation names the Automation that an object belongs to.
 	LabelAutomation = "rote.dev/automation"

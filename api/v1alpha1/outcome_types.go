@@ -2,13 +2,14 @@ package v1alpha1
 
 // OutcomeResult is what an outcome makes of its Run.
 //
-// +kubebuilder:validation:Enum=Succeeded;Failed
+// +kubebuilder:validation:Enum=Succeeded;Failed;Retry
 type OutcomeResult string
 
 // The results of an outcome.
 const (
 	ResultSucceeded OutcomeResult = "Succeeded"
 	ResultFailed    OutcomeResult = "Failed"
+	ResultRetry     OutcomeResult = "Retry"
 )
 
 // Outcome is an end that the user expects.
@@ -22,4 +23,8 @@ type Outcome struct {
 	// +optional
 	Description string        `json:"description,omitempty"`
 	Result      OutcomeResult `json:"result"`
+	// RetryAt is a cron expression. A Retry outcome is tried again at its next time, in place of the backoff.
+	// +kubebuilder:validation:MaxLength=128
+	// +optional
+	RetryAt string `json:"retryAt,omitempty"`
 }

@@ -27,11 +27,14 @@ type Run struct {
 	Status RunStatus `json:"status,omitzero"`
 }
 
-// RunSpec names the Automation, and gives the inputs that differ. It cannot be changed.
+// RunSpec names the Automation, and gives the inputs that differ. Only cancel and responses can be changed.
 //
 // +kubebuilder:validation:XValidation:rule="self.automationRef == oldSelf.automationRef",message="automationRef cannot be changed; create another Run"
 // +kubebuilder:validation:XValidation:rule="has(self.inputs) == has(oldSelf.inputs) && (!has(self.inputs) || self.inputs == oldSelf.inputs)",message="inputs cannot be changed; create another Run"
 // +kubebuilder:validation:XValidation:rule="(has(self.explore) && self.explore) == (has(oldSelf.explore) && oldSelf.explore)",message="explore cannot be changed; create another Run"
+// +kubebuilder:validation:XValidation:rule="(has(self.dryRun) && self.dryRun) == (has(oldSelf.dryRun) && oldSelf.dryRun)",message="dryRun cannot be changed; create another Run"
+// +kubebuilder:validation:XValidation:rule="has(self.retryOf) == has(oldSelf.retryOf) && (!has(self.retryOf) || self.retryOf == oldSelf.retryOf)",message="retryOf cannot be changed; create another Run"
+// +kubebuilder:validation:XValidation:rule="!(has(oldSelf.cancel) && oldSelf.cancel) || (has(self.cancel) && self.cancel)",message="cancel cannot be taken back; create another Run"
 type RunSpec struct {
 	// AutomationRef names an Automation in the same namespace.
 	AutomationRef AutomationRef `json:"automationRef"`
@@ -44,6 +47,21 @@ type RunSpec struct {
 	// Explore works the flow out again, though a Script exists.
 	// +optional
 	Explore bool `json:"explore,omitempty"`
+	// DryRun stops before the first approval step.
+	// +optional
+	DryRun bool `json:"dryRun,omitempty"`
+	// Cancel ends the Run. It cannot be taken back.
+	// +optional
+	Cancel bool `json:"cancel,omitempty"`
+	// Responses answer what status.waiting asks.
+	// +listType=map
+	// +listMapKey=id
+	// +kubebuilder:validation:MaxItems=1000
+	// +optional
+	Responses []Response `json:"responses,omitempty"`
+	// RetryOf is set by rote retry.
+	// +optional
+	RetryOf *RetryOf `json:"retryOf,omitempty"`
 }
 
 // AutomationRef names an Automation in the same namespace.
@@ -60,6 +78,7 @@ type Phase string
 const (
 	PhasePending   Phase = "Pending"
 	PhaseRunning   Phase = "Running"
+	PhaseWaiting   Phase = "Waiting"
 	PhaseSucceeded Phase = "Succeeded"
 	PhaseFailed    Phase = "Failed"
 	PhaseCancelled Phase = "Cancelled"
@@ -95,6 +114,15 @@ type RunStatus struct {
 	// Message explains the reason, or names the step under way.
 	// +optional
 	Message string `json:"message,omitempty"`
+	// Waiting is the question that the Run waits for a person to answer.
+	// +optional
+	Waiting *Waiting `json:"waiting,omitempty"`
+	// Retries counts the attempts that spec.retry has paid for.
+	// +optional
+	Retries int32 `json:"retries,omitempty"`
+	// RetryTime is when the next attempt starts.
+	// +optional
+	RetryTime *metav1.Time `json:"retryTime,omitempty"`
 	// Outcome is the code with which the Run ended, if it was not plain success or failure.
 	// +optional
 	Outcome string `json:"outcome,omitempty"`

@@ -4,7 +4,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // Action is what a step does.
 //
-// +kubebuilder:validation:Enum=goto;back;reload;newTab;closeTab;click;hover;drag;scroll;fill;press;select;check;uncheck;upload;download;assert;extract;call;forEach;paginate;finish
+// +kubebuilder:validation:Enum=goto;back;reload;newTab;closeTab;click;hover;drag;scroll;fill;press;select;check;uncheck;upload;download;assert;extract;call;forEach;paginate;human;finish
 type Action string
 
 // The actions.
@@ -30,6 +30,7 @@ const (
 	ActionCall     Action = "call"
 	ActionForEach  Action = "forEach"
 	ActionPaginate Action = "paginate"
+	ActionHuman    Action = "human"
 	ActionFinish   Action = "finish"
 )
 
@@ -149,6 +150,10 @@ type Step struct {
 	// Optional skips the step if the settled page lacks its target.
 	// +optional
 	Optional bool `json:"optional,omitempty"`
+	// Once is a key, as a template. A step or call that an earlier Run finished under it is skipped.
+	// +kubebuilder:validation:MaxLength=1024
+	// +optional
+	Once string `json:"once,omitempty"`
 	// Tab is the tab that the step acts in. The default is main.
 	// +kubebuilder:validation:MaxLength=63
 	// +optional

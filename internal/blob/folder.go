@@ -1,6 +1,7 @@
 package blob
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 )
 
@@ -26,8 +28,25 @@ func NewFolder(dir string) (*Folder, error) {
 // Path returns the file or folder of a key.
 func (f *Folder) Path(key string) string { return filepath.Join(f.root, filepath.FromSlash(key)) }
 
-// Put writes beside the final name and then renames, so that a reader or a crash never meets half a file.
-func (f *Folder) Put(ctx context.Context, key string, body io.ReadSeeker, size int64) (err error) {
+// Put stores an object whole.
+func (f *Folder) Put(ctx context.Context, key string, body io.ReadSeeker, size int64) error {
+	return f.write(ctx, key, body, size, os.Rename)
+}
+
+// Create stores an object unless its key is taken. It is on the disk when Create returns.
+func (f *Folder) Create(ctx context.Context, key string, content []byte) error {
+	if err := f.write(ctx, key, bytes.NewReader(content), int64(len(content)), os.Link); err != nil || runtime.GOOS == "windows" {
+		return err
+	}
+	dir, err := os.Open(filepath.Dir(f.Path(key)))
+	if err != nil {
+		return err
+	}
+	return errors.Join(dir.Sync(), dir.Close())
+}
+
+// write writes beside the final name and then places the file, so that a reader or a crash never meets half of it.
+func (f *Folder) write(ctx context.Context, key string, body io.ReadSeeker, size int64, place func(from, to string) error) error {
 	if err := errors.Join(ctx.Err(), checkKey(key)); err != nil {
 		return err
 	}
@@ -35,11 +54,7 @@ func (f *Folder) Put(ctx context.Context, key string, body io.ReadSeeker, size i
 	if err != nil {
 		return err
 	}
-	defer func() {
-		if err != nil {
-			_ = os.Remove(file.Name())
-		}
-	}()
+	defer os.Remove(file.Name()) //nolint:errcheck // A rename has taken it away.
 	written, err := io.Copy(file, body)
 	if err == nil && written != size {
 		err = fmt.Errorf("got %d bytes of %d", written, size)
@@ -47,7 +62,7 @@ func (f *Folder) Put(ctx context.Context, key string, body io.ReadSeeker, size i
 	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
 		return fmt.Errorf("writing %s: %w", f.Path(key), err)
 	}
-	return os.Rename(file.Name(), f.Path(key))
+	return place(file.Name(), f.Path(key))
 }
 
 func temporary(dir string) (*os.File, error) {

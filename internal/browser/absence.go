@@ -68,7 +68,7 @@ func (t *Tab) Turned(ctx context.Context, q Query, digest string) (bool, error) 
 			return false, err
 		}
 		if e.seen.Actual != digest || limitOf(ctx).left() <= 0 {
-			t.browser.update(func() { t.settled = false })
+			t.Unsettle()
 			return e.seen.Actual != digest, nil
 		}
 		if err := e.pause(ctx, 0); err != nil {

@@ -125,3 +125,6 @@ func (t *Tab) settle(ctx context.Context) error {
 	}
 	return t.drain(ctx, 0)
 }
+
+// Unsettle has the next step that reads the page wait for it to be still again, as after a long pause.
+func (t *Tab) Unsettle() { t.browser.update(func() { t.settled = false }) }

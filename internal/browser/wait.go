@@ -60,7 +60,7 @@ func (t *Tab) wait(ctx context.Context, q Query, careful bool, stuck Stuck, try 
 				return nil, protocol.Fail(v1alpha1.ReasonSiteUnavailable, "the site has not answered the last click on %s after %s, so it is not clicked again", q, l.timeout)
 			case e.seen.Again && busy:
 				err = t.browser.await(ctx, func() time.Duration { return min(t.busy(), l.left()) })
-				t.browser.update(func() { t.settled = false })
+				t.Unsettle()
 			case busy && !e.seen.Fresh && !drained:
 				drained, err = true, t.drain(ctx, forever)
 			default:

@@ -29,6 +29,8 @@ type Work struct {
 	Inputs  map[string]json.RawMessage `json:"inputs,omitempty"`
 	Secrets []secret.Value             `json:"secrets,omitempty"`
 
+	// Previous is the output of the last Run that passed, if the Script reads it and there is one.
+	Previous     json.RawMessage    `json:"previous,omitempty"`
 	OutputSchema json.RawMessage    `json:"outputSchema,omitempty"`
 	Outcomes     []v1alpha1.Outcome `json:"outcomes,omitempty"`
 
@@ -38,6 +40,11 @@ type Work struct {
 	Model    *Model            `json:"model,omitempty"`
 	Budget   Budget            `json:"budget"`
 	Timeout  time.Duration     `json:"timeout"`
+	// WaitTimeout limits each wait for a person, during which Timeout is paused.
+	WaitTimeout time.Duration `json:"waitTimeout"`
+	DryRun      bool          `json:"dryRun,omitempty"`
+	// Force says that approval steps are taken though the ledger has them.
+	Force bool `json:"force,omitempty"`
 }
 
 // RunID names one attempt of a Run.
@@ -47,6 +54,8 @@ type RunID struct {
 	Name       string `json:"name"`
 	UID        string `json:"uid"`
 	Attempt    int32  `json:"attempt"`
+	// Series is the name that the ledger knows the Run by: its own, or that of the Run which it retries.
+	Series string `json:"series"`
 }
 
 // Model is a model with its address and key.

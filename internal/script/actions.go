@@ -22,7 +22,7 @@ type shape struct {
 
 var (
 	// everyStep are the fields that any action takes.
-	everyStep = []string{"when", "whenVisible", "optional", "tab"}
+	everyStep = []string{"when", "whenVisible", "optional", "once", "tab"}
 	onTarget  = [][]string{{"target"}}
 )
 
@@ -52,6 +52,7 @@ var shapes = map[v1alpha1.Action]shape{
 	v1alpha1.ActionCall:     {needs: [][]string{{"block"}}},
 	v1alpha1.ActionForEach:  {needs: [][]string{{"block"}, {"as"}, {"over", "target"}}, takes: []string{"saveAs", "min", "limit"}},
 	v1alpha1.ActionPaginate: {needs: [][]string{{"block"}, {"target"}}, takes: []string{"until", "limit", "saveAs"}},
+	v1alpha1.ActionHuman:    {needs: [][]string{{"value"}}, takes: []string{"saveAs"}},
 	v1alpha1.ActionFinish:   {takes: []string{"outcome", "message"}, proves: true},
 }
 
@@ -93,6 +94,7 @@ var stepFields = []stepField{
 	{"when", "", func(s *step) bool { return s.When != "" }, func(c *stepChecker) { c.expression(c.path.Child("when"), c.step.When) }},
 	{"whenVisible", "", func(s *step) bool { return s.WhenVisible != nil }, func(c *stepChecker) { c.target(c.path.Child("whenVisible"), c.step.WhenVisible) }},
 	{"optional", "", func(s *step) bool { return s.Optional }, (*stepChecker).optional},
+	{"once", "", func(s *step) bool { return s.Once != "" }, (*stepChecker).once},
 	{"tab", "", func(s *step) bool { return s.Tab != "" }, nil},
 	{"opensTab", "", func(s *step) bool { return s.OpensTab != "" }, nil},
 	{"dialog", "", func(s *step) bool { return s.Dialog != nil }, (*stepChecker).dialog},

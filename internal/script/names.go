@@ -15,13 +15,15 @@ import (
 const (
 	maxNameLength = 63
 	nowName       = "now"
+	// PreviousName is the output of the last Run that passed, or null.
+	PreviousName = "previous"
 )
 
 var (
 	celKeywords = sets.New("as", "break", "const", "continue", "else", "false", "for", "function", "if", "import",
 		"in", "let", "loop", "namespace", "null", "package", "return", "true", "var", "void", "while")
 	celTypes  = sets.New("bool", "bytes", "double", "int", "list", "map", "null_type", "optional_type", "string", "type", "uint")
-	roteNames = sets.New(nowName, "previous")
+	roteNames = sets.New(nowName, PreviousName)
 )
 
 // CheckName reports whether a name can be given to an input or a saved value.
@@ -58,7 +60,7 @@ func isBareName(expression string) bool {
 type names map[string]bool
 
 func declare(inputs []v1alpha1.ScriptInput, saved []string) names {
-	declared := names{nowName: false}
+	declared := names{nowName: false, PreviousName: false}
 	for _, name := range saved {
 		declared[name] = false
 	}
@@ -77,7 +79,7 @@ func (n names) checkUse(name string) error {
 	case declared:
 		return nil
 	}
-	known := slices.DeleteFunc(slices.Sorted(maps.Keys(n)), func(name string) bool { return name == nowName })
+	known := slices.DeleteFunc(slices.Sorted(maps.Keys(n)), roteNames.Has)
 	if len(known) == 0 {
 		return fmt.Errorf("%q is not declared, and nor is any other input; add it to inputs", name)
 	}

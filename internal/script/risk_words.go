@@ -1,6 +1,7 @@
 package script
 
 import (
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -102,6 +103,6 @@ func namesAPage(caption, word string) bool {
 	_, rest, _ := strings.Cut(spaced(caption), " "+word+" ")
 	next, _, _ := strings.Cut(rest, " ")
 	// "Delete history" is still an order.
-	noun := strings.Contains(" purchase pay transfer refund wire ", " "+word+" ")
+	noun := slices.Contains([]string{"purchase", "pay", "transfer", "refund", "wire"}, word)
 	return noun && pageNouns.find(next) != "" && consequential.find(rest) == ""
 }

@@ -37,15 +37,14 @@ type Scope struct {
 func NewScope(inputs map[string]json.RawMessage, secrets []secret.Value, now time.Time) (*Scope, error) {
 	s := &Scope{names: names{}, values: map[string]any{}, secrets: map[string]secret.Value{}}
 	for name, raw := range inputs {
-		value, err := decodeJSON(raw)
-		if err != nil {
+		if err := s.SetJSON(name, raw); err != nil {
 			return nil, fmt.Errorf("input %s is not JSON: %w", name, err)
 		}
-		s.Set(name, value)
 	}
 	s.Set(nowName, now)
+	s.Set(PreviousName, nil)
 	for _, value := range secrets {
-		s.names[value.Name], s.secrets[value.Name] = true, value
+		s.SetSecret(value)
 	}
 	return s, nil
 }
@@ -53,6 +52,18 @@ func NewScope(inputs map[string]json.RawMessage, secrets []secret.Value, now tim
 // Set saves a value: nil, a bool, string, int64 or float64, or a []any or map[string]any of those.
 func (s *Scope) Set(name string, value any) {
 	s.names[name], s.values[name] = false, value
+}
+
+// SetJSON saves a value that is given as JSON.
+func (s *Scope) SetJSON(name string, raw json.RawMessage) error {
+	value, err := decodeJSON(raw)
+	s.Set(name, value)
+	return err
+}
+
+// SetSecret saves a value that only a bare template can use.
+func (s *Scope) SetSecret(value secret.Value) {
+	s.names[value.Name], s.secrets[value.Name] = true, value
 }
 
 // Eval returns the value of a bare expression, in the types that Set takes.

@@ -84,9 +84,8 @@ func (f *flowChecker) steps(path *field.Path, steps []v1alpha1.Step) {
 		}
 		f.errs = append(f.errs, c.errs...)
 		for _, name := range SavedBy(step) {
-			if _, taken := f.names[name]; !taken {
-				f.names[name] = false
-			}
+			// What a person answers is a secret.
+			f.names[name] = f.names[name] || step.Action == v1alpha1.ActionHuman
 		}
 	}
 }

@@ -171,6 +171,13 @@ func (c *stepChecker) optional() {
 	}
 }
 
+func (c *stepChecker) once() {
+	path := c.path.Child("once")
+	if secrets := c.template(path, c.step.Once, maxIntentLength); len(secrets) > 0 {
+		c.forbidden(path, "%s is a secret, and a key is kept and shown; make the key of other inputs", secrets[0])
+	}
+}
+
 func (c *stepChecker) dialog() {
 	c.template(c.path.Child("dialog", "text"), c.step.Dialog.Text, maxValueLength)
 }

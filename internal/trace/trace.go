@@ -33,6 +33,8 @@ const (
 	KindProposal   Kind = "proposal"
 	KindDecision   Kind = "decision"
 	KindResult     Kind = "result"
+	KindQuestion   Kind = "question"
+	KindAnswer     Kind = "answer"
 	KindModel      Kind = "model"
 	KindPicture    Kind = "picture"
 	KindNavigation Kind = "navigation"

@@ -214,6 +214,12 @@ spec:
                       enum:
                       - Succeeded
                       - Failed
+                      - Retry
+                      type: string
+                    retryAt:
+                      description: RetryAt is a cron expression. A Retry outcome is
+                        tried again at its next time, in place of the backoff.
+                      maxLength: 128
                       type: string
                   required:
                   - code
@@ -252,6 +258,23 @@ spec:
                 description: Prompt says what to do. It refers to inputs as templates.
                 maxLength: 16384
                 type: string
+              retry:
+                description: Retry says how often a Run tries again after a passing
+                  fault.
+                properties:
+                  backoff:
+                    description: Backoff is the wait before the first of them, which
+                      doubles for each after it. The default is 1m.
+                    pattern: ^([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4}$
+                    type: string
+                  limit:
+                    description: Limit is the number of further attempts. The default
+                      is 0.
+                    format: int32
+                    maximum: 100
+                    minimum: 0
+                    type: integer
+                type: object
               runner:
                 description: Runner says where, and with what resources, the runner
                   pods run.
@@ -328,7 +351,8 @@ spec:
                   blocks a Run that someone creates.
                 type: boolean
               timeout:
-                description: Timeout limits one Run. The default is 15m.
+                description: Timeout limits one attempt, apart from the time that
+                  it waits for a person. The default is 15m.
                 pattern: ^([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4}$
                 type: string
               trigger:
@@ -339,6 +363,11 @@ spec:
                 description: URL is the page that an exploration starts on. Its site
                   is allowed.
                 maxLength: 4096
+                type: string
+              waitTimeout:
+                description: WaitTimeout limits each wait for a person. The default
+                  is 1h.
+                pattern: ^([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4}$
                 type: string
             type: object
             x-kubernetes-validations:

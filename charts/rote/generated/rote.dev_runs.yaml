@@ -66,7 +66,7 @@ spec:
             type: object
           spec:
             description: RunSpec names the Automation, and gives the inputs that differ.
-              It cannot be changed.
+              Only cancel and responses can be changed.
             properties:
               automationRef:
                 description: AutomationRef names an Automation in the same namespace.
@@ -78,6 +78,12 @@ spec:
                 required:
                 - name
                 type: object
+              cancel:
+                description: Cancel ends the Run. It cannot be taken back.
+                type: boolean
+              dryRun:
+                description: DryRun stops before the first approval step.
+                type: boolean
               explore:
                 description: Explore works the flow out again, though a Script exists.
                 type: boolean
@@ -151,6 +157,50 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              responses:
+                description: Responses answer what status.waiting asks.
+                items:
+                  description: Response answers the question that has its id.
+                  properties:
+                    approve:
+                      description: Approve lets the step go on, or with false refuses
+                        it.
+                      type: boolean
+                    id:
+                      maxLength: 64
+                      minLength: 1
+                      type: string
+                    value:
+                      description: Value answers a human step. The Run treats it as
+                        a secret, but whoever can read the Run can read it here.
+                      maxLength: 1024
+                      type: string
+                  required:
+                  - id
+                  type: object
+                  x-kubernetes-validations:
+                  - message: give approve or value
+                    rule: has(self.approve) || has(self.value)
+                maxItems: 1000
+                type: array
+                x-kubernetes-list-map-keys:
+                - id
+                x-kubernetes-list-type: map
+              retryOf:
+                description: RetryOf is set by rote retry.
+                properties:
+                  force:
+                    description: Force takes approval steps again, though the ledger
+                      has them.
+                    type: boolean
+                  name:
+                    description: Name is the first Run of the series.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                required:
+                - name
+                type: object
             required:
             - automationRef
             type: object
@@ -163,6 +213,14 @@ spec:
             - message: explore cannot be changed; create another Run
               rule: (has(self.explore) && self.explore) == (has(oldSelf.explore) &&
                 oldSelf.explore)
+            - message: dryRun cannot be changed; create another Run
+              rule: (has(self.dryRun) && self.dryRun) == (has(oldSelf.dryRun) && oldSelf.dryRun)
+            - message: retryOf cannot be changed; create another Run
+              rule: has(self.retryOf) == has(oldSelf.retryOf) && (!has(self.retryOf)
+                || self.retryOf == oldSelf.retryOf)
+            - message: cancel cannot be taken back; create another Run
+              rule: '!(has(oldSelf.cancel) && oldSelf.cancel) || (has(self.cancel)
+                && self.cancel)'
           status:
             default:
               observedGeneration: -1
@@ -300,6 +358,15 @@ spec:
               reason:
                 description: Reason says why the Run failed or waits.
                 type: string
+              retries:
+                description: Retries counts the attempts that spec.retry has paid
+                  for.
+                format: int32
+                type: integer
+              retryTime:
+                description: RetryTime is when the next attempt starts.
+                format: date-time
+                type: string
               runner:
                 description: Runner is what the attempt's runner has told the gateway,
                   which alone fills it in.
@@ -396,6 +463,34 @@ spec:
                 - inputTokens
                 - modelCalls
                 - outputTokens
+                type: object
+              waiting:
+                description: Waiting is the question that the Run waits for a person
+                  to answer.
+                properties:
+                  approval:
+                    description: Approval says that the answer is approve. Otherwise
+                      it is value.
+                    type: boolean
+                  id:
+                    description: ID names this question of this attempt. It cannot
+                      be known in advance.
+                    type: string
+                  message:
+                    description: Message says what is about to happen, or what is
+                      needed.
+                    type: string
+                  screenshot:
+                    description: Screenshot is the address of a picture of the page.
+                    type: string
+                  until:
+                    description: Until is when the Run stops waiting.
+                    format: date-time
+                    type: string
+                required:
+                - id
+                - message
+                - until
                 type: object
             type: object
         required:

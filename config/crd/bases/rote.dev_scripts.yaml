@@ -94,6 +94,7 @@ spec:
                             - call
                             - forEach
                             - paginate
+                            - human
                             - finish
                             type: string
                           all:
@@ -193,12 +194,13 @@ spec:
                                   minLength: 1
                                   type: string
                                 optional:
-                                  description: Optional lets a match lack the field.
+                                  description: Optional lets a match lack the field,
+                                    which is then null.
                                   type: boolean
                                 pattern:
-                                  description: Pattern is a regular expression. The
-                                    field is its first group, or else all that it
-                                    matches.
+                                  description: Pattern is a regular expression in
+                                    RE2's syntax, as a template. The field is its
+                                    first group, or else all that it matches.
                                   type: string
                                 target:
                                   description: Target is relative to the match. Without
@@ -385,6 +387,11 @@ spec:
                               type: string
                             maxItems: 5
                             type: array
+                          once:
+                            description: Once is a key, as a template. A step or call
+                              that an earlier Run finished under it is skipped.
+                            maxLength: 1024
+                            type: string
                           opensTab:
                             description: OpensTab names the tab or pop-up that the
                               step opens.
@@ -1041,6 +1048,7 @@ spec:
                       - call
                       - forEach
                       - paginate
+                      - human
                       - finish
                       type: string
                     all:
@@ -1138,11 +1146,13 @@ spec:
                             minLength: 1
                             type: string
                           optional:
-                            description: Optional lets a match lack the field.
+                            description: Optional lets a match lack the field, which
+                              is then null.
                             type: boolean
                           pattern:
-                            description: Pattern is a regular expression. The field
-                              is its first group, or else all that it matches.
+                            description: Pattern is a regular expression in RE2's
+                              syntax, as a template. The field is its first group,
+                              or else all that it matches.
                             type: string
                           target:
                             description: Target is relative to the match. Without
@@ -1323,6 +1333,11 @@ spec:
                         type: string
                       maxItems: 5
                       type: array
+                    once:
+                      description: Once is a key, as a template. A step or call that
+                        an earlier Run finished under it is skipped.
+                      maxLength: 1024
+                      type: string
                     opensTab:
                       description: OpensTab names the tab or pop-up that the step
                         opens.

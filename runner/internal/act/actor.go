@@ -28,6 +28,8 @@ type Config struct {
 	Dir string
 	// Files are the file inputs, by their inputs' names.
 	Files map[string]File
+	// Pause stops the Run's timeout until resume is called.
+	Pause func() (resume func())
 	// Usage says what the Run has spent on the model so far.
 	Usage func() v1alpha1.Usage
 }
@@ -37,6 +39,10 @@ type Actor struct {
 	config Config
 	begun  int
 	saved  saved
+	book   book
+	// guards are the checks that have passed since the page was last acted on.
+	guards []*v1alpha1.Step
+	asked  int
 	files  []File
 	names  map[string]bool
 }
@@ -46,7 +52,7 @@ func New(config Config) *Actor {
 	for name, file := range config.Files {
 		config.Scope.Set(name, file.record())
 	}
-	return &Actor{config: config, saved: newSaved(), names: map[string]bool{}}
+	return &Actor{config: config, saved: newSaved(), book: newBook(), names: map[string]bool{}}
 }
 
 // Scope holds the inputs and the saved values.
@@ -81,6 +87,10 @@ func WhenStuck(stuck func(ctx context.Context, tab *browser.Tab, absent bool) er
 type Done struct {
 	// Skipped says that a condition of the step did not hold, or that a paginate has no next page.
 	Skipped bool
+	// Remembered says that it was skipped because an earlier Run had finished it.
+	Remembered bool
+	// Once is the key of a step with a block. The caller runs the block through Once.
+	Once *Once
 	// Risk is that of the action, if one was sent to the page.
 	Risk v1alpha1.Risk
 	// Items are what a forEach goes through.
@@ -99,12 +109,20 @@ type action struct {
 	done     Done
 	stuck    browser.Stuck
 
-	tab       *browser.Tab
-	tabName   string
-	intent    string
-	query, to browser.Query
-	values    []script.Text
-	element   *browser.Element
+	tab         *browser.Tab
+	tabName     string
+	intent      string
+	query, to   browser.Query
+	values      []script.Text
+	element     *browser.Element
+	urlBefore   string
+	filesBefore int
+	once        *Once
+	// approved is the subject that a person has said yes to, and committed says that the ledger has the step.
+	approved  string
+	committed bool
+	// outer is the context of the Run, without the step's timeout.
+	outer context.Context //nolint:containedctx // A wait for a person outlasts the step's timeout.
 	// dispatched says that the page may have got the action, so that it must not be sent again.
 	dispatched bool
 }
@@ -117,14 +135,17 @@ func (a *Actor) Do(ctx context.Context, step *v1alpha1.Step, options ...Option) 
 	for _, option := range options {
 		option(act)
 	}
-	stepCtx, cancel := browser.WithTimeout(ctx, TimeoutOf(step))
-	defer cancel()
+	act.outer = ctx
 	began := time.Now()
-	err := act.run(stepCtx)
+	err := act.run(ctx)
 	if err != nil && ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}
 	err = act.named(err)
+	if err == nil && !act.done.Skipped {
+		act.noteGuard()
+		act.noteFinished()
+	}
 	act.recordResult(err, time.Since(began))
 	return act.done, err
 }
@@ -142,10 +163,30 @@ func (a *action) run(ctx context.Context) error {
 	if a.verb.execute == nil {
 		return protocol.Fail(v1alpha1.ReasonInvalidScript, "%q is not an action", a.step.Action)
 	}
-	applies, err := a.prepare(ctx)
-	if a.done.Skipped = err == nil && !applies; !applies {
-		return err
+	err := a.timed(ctx, func(ctx context.Context) error {
+		applies, err := a.prepare(ctx)
+		if a.done.Skipped = err == nil && !applies; !applies {
+			return err
+		}
+		return a.deliver(ctx)
+	})
+	// A person or a commit may take long, so the step then starts afresh with the leave that it has.
+	for errors.Is(err, errAgain) {
+		if err = a.checkGuards(ctx); err == nil {
+			err = a.timed(ctx, a.deliver)
+		}
 	}
+	return err
+}
+
+func (a *action) timed(ctx context.Context, do func(context.Context) error) error {
+	ctx, cancel := browser.WithTimeout(ctx, TimeoutOf(a.step))
+	defer cancel()
+	return do(ctx)
+}
+
+// deliver tries until the page has had the action.
+func (a *action) deliver(ctx context.Context) error {
 	deadline := time.Now().Add(TimeoutOf(a.step))
 	for {
 		err := a.attempt(ctx)
@@ -166,7 +207,7 @@ func (a *action) attempt(ctx context.Context) (err error) {
 		}
 	}
 	a.recordProposal()
-	if err := a.authorise(); err != nil {
+	if err := a.authorise(ctx); err != nil {
 		return err
 	}
 	a.dispatched = a.verb.need != "" || a.step.Action == v1alpha1.ActionReload

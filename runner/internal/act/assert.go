@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/browser"
@@ -19,7 +20,7 @@ func (a *action) assert(ctx context.Context) error {
 		case err != nil:
 			return BadExpression("that", err)
 		case !holds:
-			return a.untrue(a.step.That + " is false")
+			return a.untrue(strings.TrimSuffix(a.step.That+" is false: "+a.config.Scope.Explain(a.step.That), ": "))
 		}
 		return nil
 	}

@@ -2,6 +2,8 @@ package act
 
 import (
 	"cmp"
+	"context"
+	"errors"
 
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/origin"
@@ -10,25 +12,41 @@ import (
 )
 
 // authorise decides whether the action may be sent, and records the decision.
-func (a *action) authorise() error {
-	var facts *script.Element
-	if a.element != nil {
-		facts = &a.element.Facts
-	}
-	d := decision{Assessment: script.Assess(a.step, facts, valuesOf(a.values)...), Verdict: allowed}
-	if a.step.Action == v1alpha1.ActionReload && a.step.Risk == "" && a.tab.Posted() {
-		d.Assessment = script.Assessment{Risk: v1alpha1.RiskApproval, Why: "reloading this page sends its form again"}
-	}
-	a.done.Risk = d.Risk
+func (a *action) authorise(ctx context.Context) error {
+	d := decision{Assessment: a.assess(), Verdict: allowed}
 	err := a.checkSecrets(&d)
 	if err == nil {
 		err = a.checkApproval(&d)
 	}
-	if err != nil {
+	if err == nil {
+		err = a.commit(ctx, &d)
+	}
+	switch {
+	case errors.Is(err, errAsk):
+		d.Verdict, d.Because = escalated, "a person must approve it"
+	case err != nil && !errors.Is(err, errAgain):
 		d.Verdict, d.Because = blocked, err.Error()
+	default:
+		a.done.Risk = d.Risk
 	}
 	a.recordDecision(d)
+	if d.Verdict == escalated {
+		return a.seekApproval(ctx, d.Why)
+	}
 	return err
+}
+
+func (a *action) assess() script.Assessment {
+	switch {
+	case a.step.Block != "":
+		// The risk of a paginate is that of its clicks.
+		return script.Assess(&v1alpha1.Step{}, nil)
+	case a.step.Action == v1alpha1.ActionReload && a.step.Risk == "" && a.tab.Posted():
+		return script.Assessment{Risk: v1alpha1.RiskApproval, Why: "reloading this page sends its form again"}
+	case a.element == nil:
+		return script.Assess(a.step, nil, valuesOf(a.values)...)
+	}
+	return script.Assess(a.step, &a.element.Facts, valuesOf(a.values)...)
 }
 
 // checkSecrets checks each secret against the frame or the address that would receive it.
@@ -58,12 +76,17 @@ func (a *action) checkApproval(d *decision) error {
 	}
 	policy := a.config.Work.Approval
 	d.Checks = append(d.Checks, "approval: "+string(policy))
-	switch policy {
-	case v1alpha1.ApprovalAllow:
-		return nil
-	case v1alpha1.ApprovalDeny:
+	switch {
+	case a.config.Work.DryRun:
+		return &End{Outcome: v1alpha1.OutcomeDryRun, Message: "the dry run stops here, since " + d.Why}
+	case policy == v1alpha1.ApprovalDeny:
 		return protocol.Fail(v1alpha1.ReasonApprovalDenied, "it needs approval, since %s, and spec.policy.approval is Deny", d.Why)
+	case policy == v1alpha1.ApprovalAllow:
+		return nil
+	case a.approved == a.subject():
+		d.Checks = append(d.Checks, "approved by a person")
+		return nil
 	}
-	return protocol.Fail(v1alpha1.ReasonApprovalRequired,
-		"it needs approval, since %s. Set spec.policy.approval to Allow, or, if the step is harmless, give it risk: review", d.Why)
+	// No one is asked about a step that the ledger would refuse.
+	return cmp.Or(a.checkLedger(a.outer, a.entryKey()), errAsk)
 }

@@ -20,6 +20,11 @@ func (a *action) prepare(ctx context.Context) (applies bool, err error) {
 			return false, nil
 		}
 	}
+	if step.Once != "" {
+		if a.done.Remembered, err = a.recall(ctx); a.done.Remembered || err != nil {
+			return false, err
+		}
+	}
 	if a.tab, err = a.config.Browser.Tab(a.tabName); err != nil {
 		if step.WhenVisible != nil || step.Optional {
 			return false, nil

@@ -18,6 +18,8 @@ type Item struct {
 
 // Bind gives the item the loop's name, in expressions and as a ref.
 func (a *Actor) Bind(name string, item Item) {
+	// The checks of the last pass were about another item.
+	a.guards = nil
 	a.config.Scope.Set(name, item.value)
 	a.config.Browser.Bind(name, item.pin)
 }

@@ -17,6 +17,10 @@ type proposal struct {
 	Target  *v1alpha1.Target `json:"target,omitempty"`
 	Values  []string         `json:"values,omitempty"`
 	Element *chosen          `json:"element,omitempty"`
+	// Candidates counts the elements that were considered, Confidence is from 0 to 1, and Evidence says what it rests on.
+	Candidates int     `json:"candidates,omitempty"`
+	Confidence float64 `json:"confidence,omitempty"`
+	Evidence   string  `json:"evidence,omitempty"`
 }
 
 type chosen struct {
@@ -30,8 +34,9 @@ type chosen struct {
 type verdict string
 
 const (
-	allowed verdict = "allowed"
-	blocked verdict = "blocked"
+	allowed   verdict = "allowed"
+	blocked   verdict = "blocked"
+	escalated verdict = "escalated"
 )
 
 // decision is whether an action was let through, and why.
@@ -44,10 +49,13 @@ type decision struct {
 
 // result is what came of a step.
 type result struct {
-	MS         float64         `json:"ms"`
-	Skipped    bool            `json:"skipped,omitempty"`
-	Dispatched bool            `json:"dispatched"`
-	URL        string          `json:"url,omitempty"`
+	MS         float64 `json:"ms"`
+	Skipped    bool    `json:"skipped,omitempty"`
+	Dispatched bool    `json:"dispatched"`
+	URL        string  `json:"url,omitempty"`
+	// Changed says what the step changed, and Repeatable whether it could be tried again without harm.
+	Changed    []string        `json:"changed,omitempty"`
+	Repeatable bool            `json:"repeatable"`
 	Reason     v1alpha1.Reason `json:"reason,omitempty"`
 	Error      string          `json:"error,omitempty"`
 }
@@ -79,9 +87,14 @@ func (a *action) report() {
 }
 
 func (a *action) recordProposal() {
+	a.filesBefore = len(a.files)
+	if a.tab != nil {
+		a.urlBefore = a.tab.URL()
+	}
 	p := proposal{Action: a.step.Action, Target: a.query.Shown, Values: shownOf(a.values)}
 	if e := a.element; e != nil {
 		p.Element = &chosen{Role: e.Facts.Role, Tag: e.Facts.Tag, Name: e.Facts.Name, Origin: e.Origin, Box: e.Box}
+		p.Candidates, p.Confidence, p.Evidence = 1, 1, "it is the only visible match of the target"
 	}
 	a.config.Trace.Add(trace.KindProposal, a.tabName, p)
 }
@@ -93,8 +106,9 @@ func (a *action) recordDecision(d decision) {
 func (a *action) recordResult(err error, took time.Duration) {
 	r := result{MS: float64(took.Microseconds()) / 1000, Skipped: a.done.Skipped, Dispatched: a.dispatched}
 	if a.tab != nil {
-		r.URL = a.tab.URL()
+		r.URL, r.Changed = a.tab.URL(), a.changes()
 	}
+	r.Repeatable = !a.dispatched && !a.committed || a.done.Risk == v1alpha1.RiskSafe
 	if err != nil {
 		r.Error = err.Error()
 	}
@@ -102,4 +116,23 @@ func (a *action) recordResult(err error, took time.Duration) {
 		r.Reason = failure.Reason
 	}
 	a.config.Trace.Add(trace.KindResult, a.tabName, r)
+}
+
+func (a *action) changes() (changed []string) {
+	if a.urlBefore == "" {
+		return nil
+	}
+	if a.dispatched && a.verb.need != browser.NeedClick && a.done.Risk == v1alpha1.RiskReview {
+		changed = append(changed, "field")
+	}
+	if a.tab.URL() != a.urlBefore {
+		changed = append(changed, "address")
+	}
+	if len(a.files) > a.filesBefore {
+		changed = append(changed, "files")
+	}
+	if a.step.OpensTab != "" {
+		changed = append(changed, "tabs")
+	}
+	return changed
 }

@@ -97,7 +97,9 @@ func (a *Actor) Declare(steps []*v1alpha1.Step) {
 			if step.All || step.Block != "" {
 				empty = []any{}
 			}
-			a.config.Scope.Set(name, empty)
+			if step.Action != v1alpha1.ActionHuman {
+				a.config.Scope.Set(name, empty)
+			}
 		}
 	}
 }

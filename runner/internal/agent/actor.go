@@ -11,6 +11,7 @@ import (
 	"rote.dev/rote/internal/protocol"
 	"rote.dev/rote/internal/script"
 	"rote.dev/rote/internal/trace"
+	"rote.dev/rote/runner/internal/act"
 )
 
 // exchange is a model call in the trace.
@@ -67,9 +68,16 @@ func withTab[T any](ctx context.Context, e *explorer, look func(context.Context,
 	return result, final(err)
 }
 
+// ends reports an error that ends the exploration. Any other is a remark for the model.
+func ends(err error) bool {
+	_, failed := errors.AsType[*protocol.Failure](err)
+	_, ended := errors.AsType[*act.End](err)
+	return failed || ended
+}
+
 // final makes an error end the exploration.
 func final(err error) error {
-	if _, ok := errors.AsType[*protocol.Failure](err); ok || err == nil {
+	if err == nil || ends(err) {
 		return err
 	}
 	return protocol.Fail(v1alpha1.ReasonBrowserFailed, "%s", err)
@@ -106,41 +114,4 @@ func (e *explorer) suggestText(ctx context.Context, template, text string) (*v1a
 	return withTab(ctx, e, func(ctx context.Context, _ *browser.Tab) (*v1alpha1.Target, error) {
 		return e.page.SuggestText(ctx, template, text, e.inputs.bindings)
 	})
-}
-
-// consequential reports whether the actor may send a step as an approval step. Under any policy but Allow
-// it sends none. An element that is not ready to be assessed is assumed to be one.
-func (e *explorer) consequential(ctx context.Context, step *v1alpha1.Step) bool {
-	if e.work.Approval != v1alpha1.ApprovalAllow || step.Action == v1alpha1.ActionAssert {
-		return false
-	}
-	risk, err := withTab(ctx, e, func(ctx context.Context, tab *browser.Tab) (v1alpha1.Risk, error) {
-		var values []string
-		if step.Value != nil {
-			text, err := e.inputs.scope.Expand(*step.Value)
-			if err != nil {
-				return v1alpha1.RiskSafe, nil // The actor cannot send it either.
-			}
-			values = append(values, text.Value)
-		}
-		if step.Target == nil && step.Action != v1alpha1.ActionPress {
-			return script.Assess(step, nil, values...).Risk, nil
-		}
-		target, shown, _, err := e.inputs.scope.ExpandTarget(step.Target)
-		if err != nil {
-			return "", err
-		}
-		element, err := tab.Find(ctx, browser.Query{Target: target, Shown: shown, Need: needs[step.Action]})
-		if err != nil {
-			return "", err
-		}
-		return script.Assess(step, &element.Facts, values...).Risk, nil
-	})
-	return err != nil || risk == v1alpha1.RiskApproval
-}
-
-var needs = map[v1alpha1.Action]browser.Need{
-	v1alpha1.ActionClick: browser.NeedClick, v1alpha1.ActionDownload: browser.NeedClick, v1alpha1.ActionPress: browser.NeedKeys,
-	v1alpha1.ActionFill: browser.NeedFill, v1alpha1.ActionSelect: browser.NeedSelect,
-	v1alpha1.ActionCheck: browser.NeedCheck, v1alpha1.ActionUncheck: browser.NeedCheck,
 }

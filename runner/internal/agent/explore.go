@@ -58,10 +58,10 @@ func Explore(ctx context.Context, actor *act.Actor, m *model.Client, work *proto
 	for fruitless := 0; fruitless < maxFruitless; {
 		reached := e.memory.reached()
 		spec, err := e.turn(ctx)
-		switch _, ends := errors.AsType[*protocol.Failure](err); {
+		switch {
 		case err != nil && ctx.Err() != nil:
 			return nil, context.Cause(ctx)
-		case spec != nil, ends:
+		case spec != nil, ends(err):
 			return spec, err
 		case err != nil:
 			e.remark = err.Error()
@@ -145,7 +145,7 @@ func (e *explorer) act(ctx context.Context, call *actCall) (*v1alpha1.ScriptSpec
 		if err == nil {
 			err = e.take(ctx, p, step)
 		}
-		if _, ends := errors.AsType[*protocol.Failure](err); ends {
+		if ends(err) {
 			return nil, err
 		} else if err != nil {
 			return nil, fmt.Errorf("step %d (%s) failed, and any after it were not taken: %w", i+1, p.Action, err)

@@ -78,13 +78,27 @@ func newTrial(t *testing.T, prompt string, pages map[string]string) *trial {
 	tr.work = protocol.Work{
 		Version: protocol.Version, URL: site.URL, Prompt: prompt, Allowed: here, Approval: v1alpha1.ApprovalAsk,
 		Inputs: map[string]json.RawMessage{}, Secrets: []secret.Value{{Name: "password", Text: password, Origins: here}},
-		Budget: protocol.Budget{ModelCalls: 20, Tokens: 100_000}, Timeout: time.Minute,
+		Budget: protocol.Budget{ModelCalls: 20, Tokens: 100_000}, Timeout: time.Minute, WaitTimeout: time.Minute,
 	}
 	return tr
 }
 
 func (*trial) Report(protocol.Progress)                      {}
 func (*trial) Record(context.Context, protocol.Result) error { return nil }
+
+func (*trial) Remember(context.Context, []string) error { return nil }
+
+func (*trial) Commit(context.Context, protocol.Commit) (protocol.Standing, error) {
+	return protocol.Standing{}, nil
+}
+
+func (*trial) Recall(context.Context, string) (protocol.Standing, error) {
+	return protocol.Standing{}, nil
+}
+
+func (*trial) Ask(context.Context, protocol.Question) (protocol.Answer, error) {
+	return protocol.Answer{}, protocol.ErrNoOneToAsk
+}
 
 func (tr *trial) Upload(_ context.Context, name string, body io.ReadSeeker, _ int64) error {
 	content, err := io.ReadAll(body)

@@ -98,8 +98,8 @@ func (e *explorer) take(ctx context.Context, p *proposal, step *v1alpha1.Step) e
 	if step.Action == v1alpha1.ActionAssert {
 		try.Timeout = &metav1.Duration{Duration: guessTimeout}
 	}
-	consequential := e.consequential(ctx, step)
-	_, err := e.actor.Do(ctx, &try)
+	done, err := e.actor.Do(ctx, &try)
+	consequential := done.Risk == v1alpha1.RiskApproval
 	failure, _ := errors.AsType[*protocol.Failure](err)
 	if err != nil && (failure == nil || consequential || !slices.Contains(mendable, failure.Reason)) {
 		return final(err)

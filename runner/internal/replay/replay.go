@@ -60,10 +60,25 @@ func (p *player) step(ctx context.Context, step *v1alpha1.Step, position string)
 	if end, ok := errors.AsType[*act.End](err); ok && step.Action == v1alpha1.ActionFinish && step.WhenVisible == nil && p.actor.Succeeds(end) {
 		return cmp.Or(p.proof.checkFinish(position), err)
 	}
+	if done.Remembered && script.Proves(p.spec, step) {
+		p.proof.count++
+		p.proof.afterLoop(true)
+	}
 	if err != nil || done.Skipped {
 		return err
 	}
 	p.proof.note(step, done)
+	if step.Block == "" {
+		return nil
+	}
+	return p.actor.Once(done.Once, func() (bool, error) {
+		err := p.enter(ctx, step, done, position)
+		return !p.proof.owed, err
+	})
+}
+
+// enter runs the block of a step.
+func (p *player) enter(ctx context.Context, step *v1alpha1.Step, done act.Done, position string) error {
 	switch step.Action {
 	case v1alpha1.ActionCall:
 		if step.WhenVisible != nil {
