@@ -76,11 +76,16 @@ func (r *runReconciler) resolve(ctx context.Context, run *v1alpha1.Run) (a *v1al
 	if decision, err = plan.Decide(ctx, req); err != nil {
 		return nil, decision, err
 	}
+	// A bucket that is down is not asked about each Run's files.
+	bucketErr := r.bucket.check(ctx)
+	if bucketErr == nil {
+		req.Store = r.bucket.store
+	}
 	if _, err := plan.Resolve(ctx, req, decision); err != nil {
 		return nil, decision, err
 	}
-	if err := r.bucket.check(ctx); err != nil {
-		return nil, decision, protocol.Fail(v1alpha1.ReasonBucketUnavailable, "%v", err)
+	if bucketErr != nil {
+		return nil, decision, protocol.Fail(v1alpha1.ReasonBucketUnavailable, "%v", bucketErr)
 	}
 	return a, decision, nil
 }

@@ -39,17 +39,21 @@ func (a *attempt) run(ctx context.Context) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, work.Timeout,
 		protocol.Fail(v1alpha1.ReasonDeadlineExceeded, "the Run reached its timeout of %s; if it needs longer, raise spec.timeout", work.Timeout))
 	defer cancel()
-	scope, err := script.NewScope(work.Inputs, work.Secrets, time.Now().UTC())
+	files, err := a.fetchFiles(ctx)
 	if err != nil {
-		return act.BadExpression("inputs", err)
+		return err
 	}
-	b, closeBrowser, err := a.open(ctx)
+	scope, err := a.newScope()
+	if err != nil {
+		return err
+	}
+	b, closeBrowser, err := a.open(ctx, scope)
 	if err != nil {
 		return err
 	}
 	defer closeBrowser()
 
-	actor := act.New(act.Config{Work: work, Host: a.host, Browser: b, Scope: scope, Trace: a.folder.trace, Redactor: a.redactor, Usage: a.usage, Dir: a.folder.dir})
+	actor := act.New(act.Config{Work: work, Host: a.host, Browser: b, Scope: scope, Trace: a.folder.trace, Redactor: a.redactor, Usage: a.usage, Dir: a.folder.dir, Files: files})
 	err = a.play(ctx, actor)
 	if err == nil {
 		err = b.Fault(ctx)
@@ -74,7 +78,11 @@ func (a *attempt) run(ctx context.Context) error {
 	return cmp.Or(err, a.keepOutput(output))
 }
 
-func (a *attempt) open(ctx context.Context) (*browser.Browser, func(), error) {
+func (a *attempt) open(ctx context.Context, scope *script.Scope) (*browser.Browser, func(), error) {
+	settings, err := a.settings(scope)
+	if err != nil {
+		return nil, nil, err
+	}
 	start, own := a.chrome, a.chrome == nil
 	if own {
 		start = func(ctx context.Context) (*browser.Chrome, error) { return browser.Launch(ctx, browser.Options{}) }
@@ -83,7 +91,7 @@ func (a *attempt) open(ctx context.Context) (*browser.Browser, func(), error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	b, err := chrome.Open(ctx, browser.Settings{Allowed: a.work.Allowed, Downloads: a.folder.dir, Trace: a.folder.trace, Redactor: a.redactor})
+	b, err := chrome.Open(ctx, settings)
 	closeAll := func() {
 		if b != nil {
 			b.Close()

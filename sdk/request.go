@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/uuid"
 
 	"rote.dev/rote/api/v1alpha1"
+	"rote.dev/rote/internal/blob"
 	"rote.dev/rote/internal/manifest"
 	"rote.dev/rote/internal/plan"
 	"rote.dev/rote/internal/protocol"
@@ -28,7 +29,7 @@ type Request struct {
 	// Name picks a Run or an Automation, as name or namespace/name. Without it, the manifests
 	// must hold one Run, or else one Automation.
 	Name string
-	// Inputs replace values of the manifests. Each is a string, or JSON where the Automation's input is.
+	// Inputs replace values of the manifests. Each is a string, JSON where the Automation's input is, or the path of a file input.
 	// A secret one is bound to the Automation's allowed sites, and is never stored.
 	Inputs map[string]string
 	// Explore works the flow out again, though a Script exists.
@@ -150,11 +151,21 @@ func (s subject) request(ctx context.Context, given map[string]string) (plan.Req
 	}
 	run.Namespace, run.UID, run.Generation, run.CreationTimestamp = s.namespace, uuid.NewUUID(), 1, metav1.Now()
 	run.Spec.AutomationRef.Name = s.automation.Name
+	automation := s.automation.DeepCopy()
+	for i := range automation.Spec.Inputs {
+		anchor(&automation.Spec.Inputs[i].Input, s.manifests.Dir(s.automation))
+	}
+	for i := range run.Spec.Inputs {
+		anchor(&run.Spec.Inputs[i], s.manifests.Dir(s.run))
+	}
+	for i := range inputs {
+		anchor(&inputs[i], ".")
+	}
 	run.Spec.Inputs = append(slices.DeleteFunc(run.Spec.Inputs, func(in v1alpha1.Input) bool {
 		_, replaced := given[in.Name]
 		return replaced
 	}), inputs...)
-	return plan.Request{Automation: s.automation.DeepCopy(), Run: run, Objects: s.objects, Secrets: secrets}, nil
+	return plan.Request{Automation: automation, Run: run, Objects: s.objects, Secrets: secrets, Store: s.state, LocalSize: blob.FileSize}, nil
 }
 
 func (s subject) refused(err error) error { return refused(s.manifests, s.automation, err) }

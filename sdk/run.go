@@ -105,7 +105,9 @@ func (c *Client) resolve(ctx context.Context, h *host) (work protocol.Work, err 
 			return work, err
 		}
 	}
-	return plan.Resolve(ctx, h.request, h.decision)
+	work, err = plan.Resolve(ctx, h.request, h.decision)
+	c.state.placeFiles(&work)
+	return work, err
 }
 
 // modelFor returns the environment's model. An Automation that names its own takes at most the key from it.

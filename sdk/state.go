@@ -31,6 +31,7 @@ const (
 //
 //	format.json
 //	automations/<namespace>/<name>/status.json
+//	inputs/<namespace>/, which the user fills
 //	scripts/<namespace>/<name>.yaml
 //	runs/<namespace>/<automation>/<uid>/run.json, beside the Run's artifacts
 type state struct{ *blob.Folder }

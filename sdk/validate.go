@@ -51,6 +51,8 @@ func (c *Client) check(ctx context.Context, m *Manifests, object manifest.Object
 	if err != nil {
 		return err
 	}
+	// A key may be meant for a cluster's bucket, which cannot be seen from here.
+	req.Store = nil
 	if err := plan.Check(ctx, req); err != nil {
 		return s.refused(err)
 	}

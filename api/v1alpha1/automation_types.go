@@ -77,6 +77,9 @@ type AutomationSpec struct {
 	// Suspend keeps the controller from starting Runs. It never blocks a Run that someone creates.
 	// +optional
 	Suspend bool `json:"suspend,omitempty"`
+	// Browser is how Chrome presents itself and reaches the network.
+	// +optional
+	Browser Browser `json:"browser,omitzero"`
 	// Runner says where, and with what resources, the runner pods run.
 	// +optional
 	Runner Runner `json:"runner,omitzero"`

@@ -25,6 +25,7 @@ const (
 	ReasonSecretNotFound     Reason = "SecretNotFound"
 	ReasonSecretNotAllowed   Reason = "SecretNotAllowed"
 	ReasonConfigMapNotFound  Reason = "ConfigMapNotFound"
+	ReasonFileNotFound       Reason = "FileNotFound"
 	ReasonModelNotConfigured Reason = "ModelNotConfigured"
 	ReasonBucketUnavailable  Reason = "BucketUnavailable"
 )

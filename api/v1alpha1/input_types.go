@@ -33,7 +33,7 @@ type AutomationInput struct {
 
 // ValueSource says where an input's value is kept.
 //
-// +kubebuilder:validation:XValidation:rule="(has(self.secretKeyRef)?1:0)+(has(self.configMapKeyRef)?1:0) == 1",message="give exactly one of secretKeyRef and configMapKeyRef"
+// +kubebuilder:validation:XValidation:rule="(has(self.secretKeyRef)?1:0)+(has(self.configMapKeyRef)?1:0)+(has(self.file)?1:0) == 1",message="give exactly one of secretKeyRef, configMapKeyRef and file"
 type ValueSource struct {
 	// SecretKeyRef reads a Secret, which must list its origins in the annotation rote.dev/origins.
 	// +optional
@@ -41,6 +41,33 @@ type ValueSource struct {
 	// ConfigMapKeyRef reads a ConfigMap.
 	// +optional
 	ConfigMapKeyRef *KeyRef `json:"configMapKeyRef,omitempty"`
+	// File makes the input a file, for upload.
+	// +optional
+	File *FileSource `json:"file,omitempty"`
+}
+
+// FileSource says where a file is kept. An Automation that names no place leaves the file to each Run.
+//
+// +kubebuilder:validation:XValidation:rule="(has(self.secretKeyRef)?1:0)+(has(self.configMapKeyRef)?1:0)+(has(self.key)?1:0)+(has(self.path)?1:0) <= 1",message="give only one of secretKeyRef, configMapKeyRef, key and path"
+type FileSource struct {
+	// SecretKeyRef reads a Secret. The file may go only to that Secret's origins.
+	// +optional
+	SecretKeyRef *KeyRef `json:"secretKeyRef,omitempty"`
+	// ConfigMapKeyRef reads a ConfigMap's data or binaryData.
+	// +optional
+	ConfigMapKeyRef *KeyRef `json:"configMapKeyRef,omitempty"`
+	// Key names an object in the bucket, by what follows inputs/<namespace>/.
+	// +kubebuilder:validation:MaxLength=400
+	// +optional
+	Key string `json:"key,omitempty"`
+	// Path is a file on the machine of rote run, relative to the manifest. A cluster refuses it.
+	// +kubebuilder:validation:MaxLength=4096
+	// +optional
+	Path string `json:"path,omitempty"`
+	// Name is the file name that the site sees. The default is the last part of the key or path.
+	// +kubebuilder:validation:MaxLength=200
+	// +optional
+	Name string `json:"name,omitempty"`
 }
 
 // KeyRef names one key of a Secret or ConfigMap in the same namespace.

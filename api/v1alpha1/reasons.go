@@ -15,6 +15,7 @@ const (
 	ReasonUnexpectedDialog  Reason = "UnexpectedDialog"
 	ReasonDownloadFailed    Reason = "DownloadFailed"
 	ReasonSiteUnavailable   Reason = "SiteUnavailable"
+	ReasonProxyRefused      Reason = "ProxyRefused"
 	ReasonOriginNotAllowed  Reason = "OriginNotAllowed"
 	ReasonApprovalRequired  Reason = "ApprovalRequired"
 	ReasonApprovalDenied    Reason = "ApprovalDenied"

@@ -24,6 +24,9 @@ import (
 // grantLifetime need only cover the start of an upload, which is when S3 checks it.
 const grantLifetime = 5 * time.Minute
 
+// fetchLifetime must cover fetching all of a Run's file inputs, which the runner does first.
+const fetchLifetime = time.Hour
+
 var conflictBackoff = wait.Backoff{Steps: 8, Duration: 5 * time.Millisecond, Factor: 1.5, Jitter: 1}
 
 // update is the compare-and-swap: change sees the live Run, and what it does to the status is
@@ -114,6 +117,11 @@ func (s *Server) resolve(ctx context.Context, run *v1alpha1.Run) (work protocol.
 		source = decision.Source
 	}
 	work, err = plan.Resolve(ctx, request, plan.Decision{Mode: run.Status.Mode, Script: run.Status.Script})
+	for i := 0; i < len(work.Files) && err == nil; i++ {
+		if file := &work.Files[i]; file.Key != "" {
+			file.URL, err = s.Bucket.PresignGet(ctx, file.Key, min(work.Timeout+grantLifetime, fetchLifetime))
+		}
+	}
 	return work, source, err
 }
 

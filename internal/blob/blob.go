@@ -16,6 +16,8 @@ type Store interface {
 	Put(ctx context.Context, key string, body io.ReadSeeker, size int64) error
 	// Get opens an object. The error for an absent one is fs.ErrNotExist.
 	Get(ctx context.Context, key string) (io.ReadCloser, error)
+	// Size returns the size of an object. The error for an absent one is fs.ErrNotExist.
+	Size(ctx context.Context, key string) (int64, error)
 	// URL returns the address of a key, or of a prefix that ends in a slash.
 	URL(key string) string
 	// Check reports why objects cannot be stored, with the cure.

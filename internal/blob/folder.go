@@ -65,6 +65,36 @@ func (f *Folder) Get(_ context.Context, key string) (io.ReadCloser, error) {
 	return os.Open(f.Path(key))
 }
 
+// Size returns the size of an object.
+func (f *Folder) Size(_ context.Context, key string) (int64, error) {
+	if err := checkKey(key); err != nil {
+		return 0, err
+	}
+	return FileSize(f.Path(key))
+}
+
+// FileSize returns the size of a file that can be read. Anything else, such as a folder or a pipe, counts as absent.
+func FileSize(path string) (int64, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return 0, err
+	}
+	if !info.Mode().IsRegular() {
+		return 0, notAFileError(path)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return 0, err
+	}
+	return info.Size(), file.Close()
+}
+
+type notAFileError string
+
+func (e notAFileError) Error() string { return string(e) + " is not an ordinary file" }
+
+func (notAFileError) Unwrap() error { return os.ErrNotExist }
+
 // URL returns a file: URL.
 func (f *Folder) URL(key string) string {
 	name := "/" + strings.TrimPrefix(filepath.ToSlash(f.Path(key)), "/")

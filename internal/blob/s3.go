@@ -119,6 +119,38 @@ func (s *S3) Get(ctx context.Context, key string) (io.ReadCloser, error) {
 	return object.Body, nil
 }
 
+// Size returns the size of an object. It asks once, and briefly, since a controller waits for it.
+func (s *S3) Size(ctx context.Context, key string) (int64, error) {
+	if err := checkKey(key); err != nil {
+		return 0, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
+	defer cancel()
+	object, err := s.client.HeadObject(ctx, &s3.HeadObjectInput{Bucket: &s.bucket, Key: new(s.prefix + key)}, func(o *s3.Options) { o.Retryer = aws.NopRetryer{} })
+	switch code := errorCode(err); {
+	case code == "NotFound" || code == "NoSuchKey":
+		return 0, fmt.Errorf("%s: %w", s.URL(key), fs.ErrNotExist)
+	case code == "Forbidden":
+		// S3 says the same of an absent object to one who may not list the bucket.
+		return 0, fmt.Errorf("%s is absent, or the credentials lack s3:GetObject on it", s.URL(key))
+	case err != nil:
+		return 0, s.explain(err)
+	}
+	return aws.ToInt64(object.ContentLength), nil
+}
+
+// PresignGet returns the address at which anyone can, for a while, read the object of this key.
+func (s *S3) PresignGet(ctx context.Context, key string, lifetime time.Duration) (string, error) {
+	if err := checkKey(key); err != nil {
+		return "", err
+	}
+	request, err := s3.NewPresignClient(s.client).PresignGetObject(ctx, &s3.GetObjectInput{Bucket: &s.bucket, Key: new(s.prefix + key)}, s3.WithPresignExpires(lifetime))
+	if err != nil {
+		return "", s.explain(err)
+	}
+	return request.URL, nil
+}
+
 // URL returns an s3: address, with the key unescaped, as the aws command takes it.
 func (s *S3) URL(key string) string { return "s3://" + s.bucket + "/" + s.prefix + key }
 

@@ -40,7 +40,7 @@ func (b *Browser) attachTab(s *session, info *target.Info) {
 	b.tabs = append(b.tabs, t)
 	s.ended = func() { b.update(func() { t.closed = true }) }
 
-	send(s, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{Width: 1280, Height: 720, DeviceScaleFactor: 1})
+	send(s, emulation.SetDeviceMetricsOverride, b.settings.metrics())
 	t.setUp(s)
 	t.startPictures()
 	send(s, runtime.RunIfWaitingForDebugger, cdp.Empty{})
@@ -59,7 +59,8 @@ func (t *Tab) setUp(s *session) {
 	send(s, runtime.Enable, cdp.Empty{})
 	// Bodies are never read, so Chrome need not keep them.
 	send(s, network.Enable, network.EnableParams{MaxTotalBufferSize: new(int64(1)), MaxResourceBufferSize: new(int64(1)), MaxPostDataSize: new(int64(1))})
-	send(s, fetch.Enable, fetch.EnableParams{Patterns: []*fetch.RequestPattern{{ResourceType: network.ResourceTypeDocument}}})
+	send(s, fetch.Enable, t.browser.settings.interception())
+	t.browser.settings.emulate(s)
 	// Without this, a pop-up stalls its opener's frames.
 	send(s, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	send(s, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-reduced-motion", Value: "reduce"}}})
@@ -75,6 +76,7 @@ func (t *Tab) handle(e event) {
 	t.handleRequests(e)
 	t.handleConsole(e)
 	on(e, fetch.RequestPaused, func(paused *fetch.EventRequestPaused) { t.gate(e.session, paused) })
+	on(e, fetch.AuthRequired, func(asked *fetch.EventAuthRequired) { t.authenticate(e.session, asked) })
 	on(e, page.JavascriptDialogOpening, t.answerDialog)
 	on(e, page.FileChooserOpened, func(opened *page.EventFileChooserOpened) { t.chooser = &chooser{e.session, opened} })
 	on(e, input.DragIntercepted, func(drag *input.EventDragIntercepted) { t.dragged = drag.Data })

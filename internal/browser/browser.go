@@ -8,28 +8,16 @@ import (
 
 	cdpbrowser "github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/fetch"
 	"github.com/chromedp/cdproto/target"
 
 	"rote.dev/rote/api/v1alpha1"
-	"rote.dev/rote/internal/origin"
 	"rote.dev/rote/internal/protocol"
 	"rote.dev/rote/internal/script"
-	"rote.dev/rote/internal/secret"
-	"rote.dev/rote/internal/trace"
 )
 
 // MainTab is the name of the tab that a Browser starts with.
 const MainTab = script.MainTab
-
-// Settings are what one Run's Browser needs.
-type Settings struct {
-	// Allowed is where the top-level page of each tab may go.
-	Allowed origin.Set
-	// Downloads is the folder that downloads are streamed to.
-	Downloads string
-	Trace     *trace.Writer
-	Redactor  *secret.Redactor
-}
 
 // Browser is one Run's view of Chrome: its own cookies, storage and tabs. One goroutine uses it at a time.
 type Browser struct {
@@ -52,17 +40,20 @@ type Browser struct {
 	endless map[string]bool
 	// pins are the current elements of the loops under way.
 	pins map[string]*Pin
+	// challenged holds the requests for which the proxy has been given its credentials.
+	challenged map[fetch.RequestID]bool
 }
 
 // Open starts a Browser with one blank tab.
 func (c *Chrome) Open(ctx context.Context, settings Settings) (*Browser, error) {
-	created, err := call(ctx, c.root, target.CreateBrowserContext, target.CreateBrowserContextParams{})
+	created, err := call(ctx, c.root, target.CreateBrowserContext, settings.browserContext())
 	if err != nil {
 		return nil, err
 	}
 	b := &Browser{
 		chrome: c, id: created.BrowserContextID, settings: settings,
 		changed: make(chan struct{}), frames: map[cdp.FrameID]*frame{}, endless: map[string]bool{}, pins: map[string]*Pin{},
+		challenged: map[fetch.RequestID]bool{},
 	}
 	c.mu.Lock()
 	c.browsers[b.id] = b
@@ -72,8 +63,12 @@ func (c *Chrome) Open(ctx context.Context, settings Settings) (*Browser, error) 
 			Behavior: cdpbrowser.SetDownloadBehaviorBehaviorAllowAndName, BrowserContextID: b.id,
 			DownloadPath: settings.Downloads, EventsEnabled: new(true),
 		}))
+	var first *Tab
 	if err == nil {
-		_, err = b.NewTab(ctx, MainTab)
+		first, err = b.NewTab(ctx, MainTab)
+	}
+	if err == nil {
+		err = first.checkTimeZone(ctx)
 	}
 	if err != nil {
 		b.Close()

@@ -13,6 +13,16 @@ import (
 	"rote.dev/rote/internal/trace"
 )
 
+// interception says which requests Chrome pauses. A pause costs a round trip, so it is only those for
+// documents, unless any request may need a header or be the first that the proxy challenges.
+func (s *Settings) interception() fetch.EnableParams {
+	pattern := &fetch.RequestPattern{ResourceType: network.ResourceTypeDocument}
+	if len(s.Headers) > 0 || s.Proxy != nil && s.Proxy.Credentials != nil {
+		pattern = &fetch.RequestPattern{URLPattern: "*"}
+	}
+	return fetch.EnableParams{Patterns: []*fetch.RequestPattern{pattern}, HandleAuthRequests: new(s.Proxy != nil)}
+}
+
 // gate decides on each request for a document, redirects included, before Chrome sends it.
 func (t *Tab) gate(s *session, paused *fetch.EventRequestPaused) {
 	b, address := t.browser, paused.Request.URL
@@ -20,14 +30,14 @@ func (t *Tab) gate(s *session, paused *fetch.EventRequestPaused) {
 	allowed := !top || b.settings.Allowed.Allows(address)
 	switch {
 	case paused.ResourceType != network.ResourceTypeDocument:
-		send(s, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: paused.RequestID})
+		send(s, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: paused.RequestID, Headers: t.headersFor(paused)})
 	case paused.ResponseStatusCode != 0 || paused.ResponseErrorReason != "":
 		t.gateResponse(s, paused, allowed)
 	case origin.Forbidden(address) || !allowed && !b.download.awaited():
 		t.block(s, paused)
 	default:
 		// Another site may serve a file, though not a page. Only its response can tell.
-		send(s, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: paused.RequestID, InterceptResponse: new(b.download.awaited())})
+		send(s, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: paused.RequestID, Headers: t.headersFor(paused), InterceptResponse: new(b.download.awaited())})
 	}
 }
 

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"fmt"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -58,6 +59,9 @@ func (s *source) locate(path string) string {
 	}
 	return s.describe(line, path)
 }
+
+// Dir returns the folder of the file that an object was read from. For any other object it is the working folder.
+func (s *Set) Dir(object Object) string { return filepath.Dir(s.sources[object].file) }
 
 // Locate says where a field of an object is, as "file:line: Kind name: path". The path is written as
 // spec.steps[2].value, or is "" for the whole object.

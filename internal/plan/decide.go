@@ -139,6 +139,8 @@ func (r *resolver) fits(s *v1alpha1.Script) error {
 		switch in := find(r.inputs, wanted.Name); {
 		case in == nil:
 			return protocol.Fail(v1alpha1.ReasonMissingInput, "Script %q needs the input %q; add it to the Automation's spec.inputs", s.Name, wanted.Name)
+		case wanted.Secret && FileOf(&in.Input) != nil:
+			return protocol.Fail(v1alpha1.ReasonInvalidInput, "input %q is a file, so declare it without secret: true in Script %q; a Secret's file keeps to its origins anyway", in.Name, s.Name)
 		case wanted.Secret && !in.Secret:
 			return protocol.Fail(v1alpha1.ReasonInvalidInput, "Script %q declares %q secret, but the Automation gives it in the open; use valueFrom.secretKeyRef", s.Name, in.Name)
 		case !wanted.Secret && in.Secret:

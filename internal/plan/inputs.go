@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/protocol"
 	"rote.dev/rote/internal/script"
@@ -31,7 +33,7 @@ func Inputs(a *v1alpha1.Automation, own *v1alpha1.Script) []v1alpha1.AutomationI
 	for _, wanted := range own.Spec.Inputs {
 		if in := find(inputs, wanted.Name); in == nil {
 			inputs = append(inputs, v1alpha1.AutomationInput{Input: v1alpha1.Input{Name: wanted.Name}, Secret: wanted.Secret})
-		} else if wanted.Secret && !hasValue(&in.Input) {
+		} else if wanted.Secret && !hasValue(&in.Input) && FileOf(&in.Input) == nil {
 			in.Secret = true
 		}
 	}
@@ -51,7 +53,8 @@ func Unfilled(inputs []v1alpha1.AutomationInput) []string {
 
 // SplitInputs sorts values given as text, as on a command line, into a Run's inputs and a Request's
 // Secrets, so that no secret is ever written into a Run. declared is what Inputs returns. Text is
-// a string, or JSON where the declared input has a json value or a schema that takes no string.
+// a string, or JSON where the declared input has a json value or a schema that takes no string,
+// or a path where it is a file.
 func SplitInputs(declared []v1alpha1.AutomationInput, given map[string]string) (inputs []v1alpha1.Input, secrets map[string]string, err error) {
 	secrets = map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
@@ -61,6 +64,10 @@ func SplitInputs(declared []v1alpha1.AutomationInput, given map[string]string) (
 			return nil, nil, undeclared(name, declared)
 		case in.Secret:
 			secrets[name] = text
+		case FileOf(&in.Input) != nil && text == "":
+			return nil, nil, protocol.Fail(v1alpha1.ReasonInvalidInput, "input %q is a file; give its path", name)
+		case FileOf(&in.Input) != nil:
+			inputs = append(inputs, v1alpha1.Input{Name: name, ValueFrom: &v1alpha1.ValueSource{File: &v1alpha1.FileSource{Path: text}}})
 		case !takesJSON(in):
 			inputs = append(inputs, v1alpha1.Input{Name: name, Value: &text})
 		case json.Valid([]byte(text)):
@@ -118,7 +125,8 @@ func find(inputs []v1alpha1.AutomationInput, name string) *v1alpha1.AutomationIn
 }
 
 func hasValue(in *v1alpha1.Input) bool {
-	return in.Value != nil || in.JSON != nil || in.ValueFrom != nil
+	file := FileOf(in)
+	return in.Value != nil || in.JSON != nil || in.ValueFrom != nil && (file == nil || places(file) > 0)
 }
 
 func secretRef(in *v1alpha1.Input) *v1alpha1.KeyRef {
@@ -138,10 +146,12 @@ func scriptInputs(inputs []v1alpha1.AutomationInput) []v1alpha1.ScriptInput {
 	return declared
 }
 
-// value is an input's value: plain JSON, or a secret.
+// value is an input's value: plain JSON, a secret, or a file.
 type value struct {
-	plain  json.RawMessage
-	secret *secret.Value
+	plain    json.RawMessage
+	secret   *secret.Value
+	file     *protocol.InputFile
+	fileSize int64
 }
 
 func (r *resolver) fillInputs(ctx context.Context, work *protocol.Work) error {
@@ -153,7 +163,7 @@ func (r *resolver) fillInputs(ctx context.Context, work *protocol.Work) error {
 		fromRun[in.Name] = &r.Run.Spec.Inputs[i]
 	}
 	work.Inputs = map[string]json.RawMessage{}
-	size := 0
+	size, fileBytes := 0, int64(0)
 	for _, in := range r.inputs {
 		var v value
 		var err error
@@ -168,12 +178,23 @@ func (r *resolver) fillInputs(ctx context.Context, work *protocol.Work) error {
 		if err != nil {
 			return err
 		}
-		if v.secret != nil {
+		switch {
+		case v.secret != nil:
 			work.Secrets = append(work.Secrets, *v.secret)
 			size += len(v.secret.Text)
-		} else {
+		case v.file != nil:
+			// What takes the place of a Secret's file is as secret as that was.
+			if declared := FileOf(&in.Input); v.file.Origins == nil && declared != nil && declared.SecretKeyRef != nil {
+				v.file.Origins = new(work.Allowed)
+			}
+			work.Files = append(work.Files, *v.file)
+			size, fileBytes = size+len(v.file.Data), fileBytes+v.fileSize
+		default:
 			work.Inputs[in.Name] = v.plain
 			size += len(v.plain)
+		}
+		if err := checkFileBytes(in.Name, fileBytes); err != nil {
+			return err
 		}
 		if size > maxWorkInputBytes {
 			return protocol.Fail(v1alpha1.ReasonInvalidInput, "with %q the inputs exceed %d MiB; split the work over several Runs", in.Name, maxWorkInputBytes>>20)
@@ -184,6 +205,9 @@ func (r *resolver) fillInputs(ctx context.Context, work *protocol.Work) error {
 
 // read returns the value that given holds or refers to, checked against the declaration.
 func (r *resolver) read(ctx context.Context, in *v1alpha1.AutomationInput, given *v1alpha1.Input, byRun bool) (v value, err error) {
+	if FileOf(&in.Input) != nil || FileOf(given) != nil {
+		return r.fileInput(ctx, in, given, byRun)
+	}
 	ref := secretRef(given)
 	switch {
 	case !hasValue(given) && in.Secret:
@@ -242,13 +266,18 @@ func checkSchema(in *v1alpha1.AutomationInput, v value) error {
 	return nil
 }
 
+func (r *resolver) configMap(ctx context.Context, input, name string) (*corev1.ConfigMap, error) {
+	object, err := once(ctx, &r.configMaps, name, r.Objects.ConfigMap)
+	if err == nil && object == nil {
+		err = protocol.Fail(v1alpha1.ReasonConfigMapNotFound, "input %q: there is no ConfigMap %q; create it beside the Automation", input, name)
+	}
+	return object, err
+}
+
 func (r *resolver) configMapInput(ctx context.Context, in *v1alpha1.AutomationInput, ref *v1alpha1.KeyRef) (json.RawMessage, error) {
-	object, err := once(ctx, &r.configMaps, ref.Name, r.Objects.ConfigMap)
+	object, err := r.configMap(ctx, in.Name, ref.Name)
 	if err != nil {
 		return nil, err
-	}
-	if object == nil {
-		return nil, protocol.Fail(v1alpha1.ReasonConfigMapNotFound, "input %q: there is no ConfigMap %q; create it beside the Automation", in.Name, ref.Name)
 	}
 	text, ok := object.Data[ref.Key]
 	if !ok {

@@ -26,7 +26,7 @@ var ownReasons = []v1alpha1.Reason{
 	v1alpha1.ReasonConfigMapNotFound, v1alpha1.ReasonModelNotConfigured, v1alpha1.ReasonBucketUnavailable,
 	v1alpha1.ReasonWaitingForExploration, v1alpha1.ReasonStarting, v1alpha1.ReasonQuotaExceeded, v1alpha1.ReasonPodRefused,
 	v1alpha1.ReasonUnschedulable, v1alpha1.ReasonImagePullFailed, v1alpha1.ReasonRunnerStartFailed, v1alpha1.ReasonGatewayUnreachable,
-	v1alpha1.ReasonOutOfMemory, v1alpha1.ReasonInvalidResult, "OutcomeUnknown",
+	v1alpha1.ReasonOutOfMemory, v1alpha1.ReasonInvalidResult, v1alpha1.ReasonFileNotFound, v1alpha1.ReasonProxyRefused, "OutcomeUnknown",
 }
 
 func isOwnReason(code string) bool { return slices.Contains(ownReasons, v1alpha1.Reason(code)) }

@@ -39,6 +39,10 @@ type Request struct {
 	Secrets map[string]string
 	// Model is used when the Automation names none, ahead of the Secret rote-model.
 	Model *protocol.Model
+	// Store, if set, is asked whether the file inputs that it should hold are there.
+	Store Store
+	// LocalSize returns the size of a file on this machine. Without it, as on a cluster, a path is refused.
+	LocalSize func(path string) (int64, error)
 }
 
 // Resolve returns the Work of a Run, as Decide decided it.
@@ -67,6 +71,9 @@ func Resolve(ctx context.Context, req Request, decision Decision) (protocol.Work
 		return protocol.Work{}, err
 	}
 	if err := r.fillInputs(ctx, &work); err != nil {
+		return protocol.Work{}, err
+	}
+	if work.Browser, err = r.browser(ctx); err != nil {
 		return protocol.Work{}, err
 	}
 	if decision.Mode == v1alpha1.ModeExplore {
@@ -119,7 +126,8 @@ func Check(ctx context.Context, req Request) error {
 			return err
 		}
 	}
-	return nil
+	_, err = r.browser(ctx)
+	return err
 }
 
 // CheckModel reports why the Automation has no model to explore with.

@@ -28,18 +28,31 @@ func secretKey(s *corev1.Secret, key string) (string, bool) {
 
 func (r *resolver) secretInput(ctx context.Context, name string, ref *v1alpha1.KeyRef, byRun bool) (*secret.Value, error) {
 	use := fmt.Sprintf("input %q", name)
-	object, err := r.secret(ctx, use, ref.Name)
+	object, err := r.inputSecret(ctx, use, ref.Name, byRun)
+	if err != nil {
+		return nil, err
+	}
+	v, err := bind(object, use, ref.Key, r.likelyOrigin())
+	v.Name = name
+	return &v, err
+}
+
+// likelyOrigin is what a message suggests for the origins of an input's Secret.
+func (r *resolver) likelyOrigin() string {
+	return cmp.Or(origin.Of(r.Automation.Spec.URL), "https://example.com")
+}
+
+func (r *resolver) inputSecret(ctx context.Context, use, name string, byRun bool) (*corev1.Secret, error) {
+	object, err := r.secret(ctx, use, name)
 	if err != nil {
 		return nil, err
 	}
 	// Otherwise the right to start a Run would be the right to use any annotated Secret in the namespace.
 	if label := LabelValue(r.Automation.Name); byRun && object.Labels[v1alpha1.LabelAutomation] != label {
 		return nil, protocol.Fail(v1alpha1.ReasonSecretNotAllowed, "%s: a Run may use only a Secret that is labelled for its Automation; run: kubectl label secret %s %s=%s",
-			use, ref.Name, v1alpha1.LabelAutomation, label)
+			use, name, v1alpha1.LabelAutomation, label)
 	}
-	v, err := bind(object, use, ref.Key, cmp.Or(origin.Of(r.Automation.Spec.URL), "https://example.com"))
-	v.Name = name
-	return &v, err
+	return object, nil
 }
 
 func (r *resolver) secret(ctx context.Context, use, name string) (*corev1.Secret, error) {
@@ -51,8 +64,8 @@ func (r *resolver) secret(ctx context.Context, use, name string) (*corev1.Secret
 	return object, err
 }
 
-// bind reads one key with its origins. It says nothing of the keys of a Secret that has not opted in.
-func bind(s *corev1.Secret, use, key, suggested string) (secret.Value, error) {
+// bindBytes reads one key with its origins. It says nothing of the keys of a Secret that has not opted in.
+func bindBytes(s *corev1.Secret, use, key, suggested string) (secret.Value, error) {
 	origins, err := origin.ParseList(s.Annotations[v1alpha1.AnnotationOrigins])
 	if err != nil {
 		return secret.Value{}, protocol.Fail(v1alpha1.ReasonSecretNotAllowed, "%s: the annotation %s of Secret %q: %v", use, v1alpha1.AnnotationOrigins, s.Name, err)
@@ -67,6 +80,16 @@ func bind(s *corev1.Secret, use, key, suggested string) (secret.Value, error) {
 		slices.Sort(keys)
 		return secret.Value{}, protocol.Fail(v1alpha1.ReasonSecretNotFound, "%s: Secret %q has no key %q (it has %s); add the key, or correct the reference", use, s.Name, key, listed(keys))
 	}
+	return secret.Value{Text: text, Origins: origins}, nil
+}
+
+// bind reads one key as text.
+func bind(s *corev1.Secret, use, key, suggested string) (secret.Value, error) {
+	v, err := bindBytes(s, use, key, suggested)
+	if err != nil {
+		return v, err
+	}
+	text := v.Text
 	if !utf8.ValidString(text) {
 		return secret.Value{}, protocol.Fail(v1alpha1.ReasonInvalidInput, "%s: key %q of Secret %q is not UTF-8 text; under data a value must be base64, so use stringData for plain text", use, key, s.Name)
 	}
@@ -74,7 +97,7 @@ func bind(s *corev1.Secret, use, key, suggested string) (secret.Value, error) {
 	if line := strings.TrimRight(text, "\r\n"); !strings.Contains(line, "\n") {
 		text = line
 	}
-	return secret.Value{Text: strings.TrimPrefix(text, "\ufeff"), Origins: origins}, nil
+	return secret.Value{Text: strings.TrimPrefix(text, "\ufeff"), Origins: v.Origins}, nil
 }
 
 func (r *resolver) model(ctx context.Context) (*protocol.Model, error) {

@@ -52,7 +52,7 @@ func (r *resolver) startAddress(ctx context.Context) ([]string, error) {
 	}
 	values := map[string]json.RawMessage{}
 	for _, in := range r.inputs {
-		if in.Secret || !hasValue(&in.Input) || !strings.Contains(url, in.Name) {
+		if in.Secret || FileOf(&in.Input) != nil || !hasValue(&in.Input) || !strings.Contains(url, in.Name) {
 			continue
 		}
 		v, err := r.read(ctx, &in, &in.Input, false)

@@ -104,6 +104,7 @@ func ValidateAutomation(a *v1alpha1.Automation) field.ErrorList {
 			p.declaredInput(path.Child("inputs").Index(i), &spec.Inputs[i], seen)
 		}
 	}
+	p.browser(path.Child("browser"), &spec.Browser)
 	short := p.length(path.Child("url"), spec.URL, 4096) && p.length(path.Child("prompt"), spec.Prompt, 16384)
 	// With a scriptRef, templates may use inputs that only the Script declares; fits checks them then.
 	if short && len(p) == 0 && spec.ScriptRef == nil {
@@ -149,7 +150,7 @@ func ValidateRun(run *v1alpha1.Run) field.ErrorList {
 		in := &run.Spec.Inputs[i]
 		p.input(path.Index(i), in, seen)
 		if !hasValue(in) {
-			p.add(field.Required(path.Index(i), "give value, json or valueFrom"))
+			p.add(field.Required(path.Index(i), "give value, json, or a valueFrom that names a place"))
 		}
 	}
 	if encoded, _ := json.Marshal(run.Spec.Inputs); len(encoded) > maxRunInputBytes {
@@ -162,6 +163,9 @@ func (p *problems) templates(spec *v1alpha1.AutomationSpec, inputs []v1alpha1.Au
 	declared := scriptInputs(inputs)
 	p.check(field.NewPath("spec", "url"), script.CheckTemplate(spec.URL, declared))
 	p.check(field.NewPath("spec", "prompt"), script.CheckTemplate(spec.Prompt, declared))
+	for _, name := range slices.Sorted(maps.Keys(spec.Browser.Headers)) {
+		p.check(field.NewPath("spec", "browser", "headers").Key(name), script.CheckTemplate(spec.Browser.Headers[name], declared))
+	}
 }
 
 func (p *problems) input(path *field.Path, in *v1alpha1.Input, seen map[string]bool) {
@@ -182,9 +186,10 @@ func (p *problems) input(path *field.Path, in *v1alpha1.Input, seen map[string]b
 		p.invalid(path.Child("json"), "is not JSON")
 	}
 	if from := in.ValueFrom; from != nil {
-		if (from.SecretKeyRef == nil) == (from.ConfigMapKeyRef == nil) {
-			p.invalid(path.Child("valueFrom"), "give exactly one of secretKeyRef and configMapKeyRef")
+		if countTrue(from.SecretKeyRef != nil, from.ConfigMapKeyRef != nil, from.File != nil) != 1 {
+			p.invalid(path.Child("valueFrom"), "give exactly one of secretKeyRef, configMapKeyRef and file")
 		}
+		p.file(path.Child("valueFrom", "file"), from.File)
 		p.keyRef(path.Child("valueFrom", "secretKeyRef"), from.SecretKeyRef)
 		p.keyRef(path.Child("valueFrom", "configMapKeyRef"), from.ConfigMapKeyRef)
 	}
@@ -192,7 +197,9 @@ func (p *problems) input(path *field.Path, in *v1alpha1.Input, seen map[string]b
 
 func (p *problems) declaredInput(path *field.Path, in *v1alpha1.AutomationInput, seen map[string]bool) {
 	p.input(path, &in.Input, seen)
-	if in.Secret && hasValue(&in.Input) && secretRef(&in.Input) == nil {
+	if FileOf(&in.Input) != nil && (in.Secret || in.Schema != nil) {
+		p.invalid(path, "a file takes neither secret nor schema; to keep it secret, use valueFrom.file.secretKeyRef")
+	} else if in.Secret && hasValue(&in.Input) && secretRef(&in.Input) == nil {
 		p.invalid(path, "a secret input takes its value only from a Secret; use valueFrom.secretKeyRef")
 	}
 	if in.Schema != nil {

@@ -45,18 +45,23 @@ func NewClient(endpoint Endpoint, run, tokenFile string) (*Client, error) {
 	if !strings.HasPrefix(endpoint.URL, "https://") || run == "" || !roots.AppendCertsFromPEM([]byte(endpoint.CA)) {
 		return nil, fmt.Errorf("%s, %s or %s is missing or wrong; a runner is started by the manager, for a Run", EnvRun, EnvGatewayURL, EnvGatewayCA)
 	}
-	dial := (&net.Dialer{Timeout: 5 * time.Second}).DialContext
 	return &Client{
 		url: endpoint.URL, run: run, tokenFile: tokenFile, nonce: rand.Text(), progressed: make(chan struct{}, 1),
 		gateway: &http.Client{Timeout: callTimeout, Transport: &http.Transport{
 			DialContext: dial, IdleConnTimeout: 30 * time.Second,
 			TLSClientConfig: &tls.Config{RootCAs: roots, ServerName: endpoint.Name, MinVersion: tls.VersionTLS13},
 		}},
-		bucket: &http.Client{Transport: &http.Transport{
-			DialContext: dial, Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: 8,
-			TLSHandshakeTimeout: 10 * time.Second, ResponseHeaderTimeout: time.Minute,
-		}},
+		bucket: newBucketClient(),
 	}, nil
+}
+
+var dial = (&net.Dialer{Timeout: 5 * time.Second}).DialContext
+
+func newBucketClient() *http.Client {
+	return &http.Client{Transport: &http.Transport{
+		DialContext: dial, Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: 8,
+		TLSHandshakeTimeout: 10 * time.Second, ResponseHeaderTimeout: time.Minute,
+	}}
 }
 
 // Claim takes the attempt for this process, and returns its Work.
@@ -157,16 +162,25 @@ func (c *Client) put(ctx context.Context, grant UploadGrant, body io.ReadSeeker,
 		}()
 		request.Body = reader
 	}
-	response, err := c.bucket.Do(request)
+	response, err := askBucket(c.bucket, request)
 	if err != nil {
-		return fmt.Errorf("the runner cannot reach the bucket at %s: %w", request.URL.Host, withoutURL(err))
+		return err
 	}
-	defer response.Body.Close()
+	return response.Body.Close()
+}
+
+// askBucket sends a presigned request, and returns its response if that is a success.
+func askBucket(client *http.Client, request *http.Request) (*http.Response, error) {
+	response, err := client.Do(request)
+	if err != nil {
+		return nil, fmt.Errorf("the runner cannot reach the bucket at %s: %w", request.URL.Host, withoutURL(err))
+	}
 	if response.StatusCode/100 != 2 {
 		// The body is left out: S3 repeats the signed request in it.
-		return &Refusal{Status: response.StatusCode, Message: fmt.Sprintf("the bucket at %s answered %s", request.URL.Host, response.Status)}
+		defer response.Body.Close()
+		return nil, &Refusal{Status: response.StatusCode, Message: fmt.Sprintf("the bucket at %s answered %s", request.URL.Host, response.Status)}
 	}
-	return nil
+	return response, nil
 }
 
 // withoutURL keeps a presigned URL, which is a credential, out of an error.

@@ -3,7 +3,9 @@ package protocol
 
 import (
 	"encoding/json"
+	"strings"
 	"time"
+	"unicode/utf8"
 
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/origin"
@@ -28,6 +30,9 @@ type Work struct {
 	// Inputs holds the inputs that are not secret.
 	Inputs  map[string]json.RawMessage `json:"inputs,omitempty"`
 	Secrets []secret.Value             `json:"secrets,omitempty"`
+	Files   []InputFile                `json:"files,omitempty"`
+
+	Browser Browser `json:"browser,omitzero"`
 
 	OutputSchema json.RawMessage    `json:"outputSchema,omitempty"`
 	Outcomes     []v1alpha1.Outcome `json:"outcomes,omitempty"`
@@ -64,11 +69,22 @@ type Budget struct {
 	Tokens     int64 `json:"tokens"`
 }
 
+// maxRedactedFile is the size up to which a Secret's text file, such as a key, is looked for in what pages show.
+const maxRedactedFile = 16 << 10
+
 // Protected returns every value in the Work that must be redacted.
 func (w *Work) Protected() []secret.Value {
 	values := append([]secret.Value(nil), w.Secrets...)
 	if w.Model != nil {
 		values = append(values, w.Model.APIKey)
+	}
+	if proxy := w.Browser.Proxy; proxy != nil && proxy.Credentials != nil {
+		values = append(values, proxy.Credentials.Username, proxy.Credentials.Password)
+	}
+	for _, file := range w.Files {
+		if file.Origins != nil && len(file.Data) <= maxRedactedFile && utf8.Valid(file.Data) {
+			values = append(values, secret.Value{Name: file.Input, Text: strings.TrimSpace(string(file.Data))})
+		}
 	}
 	return values
 }

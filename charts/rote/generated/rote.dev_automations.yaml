@@ -61,6 +61,83 @@ spec:
           spec:
             description: AutomationSpec gives a prompt with its start page, or a Script.
             properties:
+              browser:
+                description: Browser is how Chrome presents itself and reaches the
+                  network.
+                properties:
+                  headers:
+                    additionalProperties:
+                      type: string
+                    description: |-
+                      Headers are added to requests to the allowed sites. A value is a template. One that holds a
+                      secret goes only to that secret's origins.
+                    maxProperties: 32
+                    type: object
+                  locale:
+                    description: Locale is a language tag, such as de-DE. It sets
+                      Accept-Language, and how pages write numbers and dates.
+                    maxLength: 35
+                    type: string
+                  proxy:
+                    description: Proxy carries the pages' requests.
+                    properties:
+                      bypass:
+                        description: 'Bypass lists what is reached directly: example.com,
+                          *.example.com, either with a port, an IP address or a CIDR
+                          range.'
+                        items:
+                          maxLength: 300
+                          type: string
+                        maxItems: 100
+                        type: array
+                      credentialsSecretRef:
+                        description: CredentialsSecretRef names a Secret with the
+                          keys username and password. Its origins must cover Server.
+                        properties:
+                          name:
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      server:
+                        description: Server is http://host:port, or https://host:port
+                          for a proxy that is reached over TLS.
+                        maxLength: 300
+                        minLength: 1
+                        type: string
+                    required:
+                    - server
+                    type: object
+                  timeZone:
+                    description: TimeZone is an IANA name, such as Europe/Berlin.
+                      It is the zone of pages, and of now in expressions.
+                    maxLength: 64
+                    type: string
+                  userAgent:
+                    description: UserAgent replaces Chrome's own.
+                    maxLength: 1024
+                    type: string
+                  viewport:
+                    description: Viewport is the size of each tab. The default is
+                      1280 by 720.
+                    properties:
+                      height:
+                        format: int32
+                        maximum: 4096
+                        minimum: 200
+                        type: integer
+                      width:
+                        format: int32
+                        maximum: 4096
+                        minimum: 200
+                        type: integer
+                    required:
+                    - height
+                    - width
+                    type: object
+                type: object
               budget:
                 description: Budget limits what one Run may spend on the model.
                 properties:
@@ -122,6 +199,62 @@ spec:
                           - key
                           - name
                           type: object
+                        file:
+                          description: File makes the input a file, for upload.
+                          properties:
+                            configMapKeyRef:
+                              description: ConfigMapKeyRef reads a ConfigMap's data
+                                or binaryData.
+                              properties:
+                                key:
+                                  maxLength: 253
+                                  minLength: 1
+                                  type: string
+                                name:
+                                  maxLength: 253
+                                  minLength: 1
+                                  type: string
+                              required:
+                              - key
+                              - name
+                              type: object
+                            key:
+                              description: Key names an object in the bucket, by what
+                                follows inputs/<namespace>/.
+                              maxLength: 400
+                              type: string
+                            name:
+                              description: Name is the file name that the site sees.
+                                The default is the last part of the key or path.
+                              maxLength: 200
+                              type: string
+                            path:
+                              description: Path is a file on the machine of rote run,
+                                relative to the manifest. A cluster refuses it.
+                              maxLength: 4096
+                              type: string
+                            secretKeyRef:
+                              description: SecretKeyRef reads a Secret. The file may
+                                go only to that Secret's origins.
+                              properties:
+                                key:
+                                  maxLength: 253
+                                  minLength: 1
+                                  type: string
+                                name:
+                                  maxLength: 253
+                                  minLength: 1
+                                  type: string
+                              required:
+                              - key
+                              - name
+                              type: object
+                          type: object
+                          x-kubernetes-validations:
+                          - message: give only one of secretKeyRef, configMapKeyRef,
+                              key and path
+                            rule: (has(self.secretKeyRef)?1:0)+(has(self.configMapKeyRef)?1:0)+(has(self.key)?1:0)+(has(self.path)?1:0)
+                              <= 1
                         secretKeyRef:
                           description: SecretKeyRef reads a Secret, which must list
                             its origins in the annotation rote.dev/origins.
@@ -140,8 +273,9 @@ spec:
                           type: object
                       type: object
                       x-kubernetes-validations:
-                      - message: give exactly one of secretKeyRef and configMapKeyRef
-                        rule: (has(self.secretKeyRef)?1:0)+(has(self.configMapKeyRef)?1:0)
+                      - message: give exactly one of secretKeyRef, configMapKeyRef
+                          and file
+                        rule: (has(self.secretKeyRef)?1:0)+(has(self.configMapKeyRef)?1:0)+(has(self.file)?1:0)
                           == 1
                   required:
                   - name

@@ -193,12 +193,13 @@ spec:
                                   minLength: 1
                                   type: string
                                 optional:
-                                  description: Optional lets a match lack the field.
+                                  description: Optional lets a match lack the field,
+                                    which is then null.
                                   type: boolean
                                 pattern:
-                                  description: Pattern is a regular expression. The
-                                    field is its first group, or else all that it
-                                    matches.
+                                  description: Pattern is a regular expression in
+                                    RE2's syntax, as a template. The field is its
+                                    first group, or else all that it matches.
                                   type: string
                                 target:
                                   description: Target is relative to the match. Without
@@ -1138,11 +1139,13 @@ spec:
                             minLength: 1
                             type: string
                           optional:
-                            description: Optional lets a match lack the field.
+                            description: Optional lets a match lack the field, which
+                              is then null.
                             type: boolean
                           pattern:
-                            description: Pattern is a regular expression. The field
-                              is its first group, or else all that it matches.
+                            description: Pattern is a regular expression in RE2's
+                              syntax, as a template. The field is its first group,
+                              or else all that it matches.
                             type: string
                           target:
                             description: Target is relative to the match. Without

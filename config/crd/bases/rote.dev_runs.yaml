@@ -119,6 +119,62 @@ spec:
                           - key
                           - name
                           type: object
+                        file:
+                          description: File makes the input a file, for upload.
+                          properties:
+                            configMapKeyRef:
+                              description: ConfigMapKeyRef reads a ConfigMap's data
+                                or binaryData.
+                              properties:
+                                key:
+                                  maxLength: 253
+                                  minLength: 1
+                                  type: string
+                                name:
+                                  maxLength: 253
+                                  minLength: 1
+                                  type: string
+                              required:
+                              - key
+                              - name
+                              type: object
+                            key:
+                              description: Key names an object in the bucket, by what
+                                follows inputs/<namespace>/.
+                              maxLength: 400
+                              type: string
+                            name:
+                              description: Name is the file name that the site sees.
+                                The default is the last part of the key or path.
+                              maxLength: 200
+                              type: string
+                            path:
+                              description: Path is a file on the machine of rote run,
+                                relative to the manifest. A cluster refuses it.
+                              maxLength: 4096
+                              type: string
+                            secretKeyRef:
+                              description: SecretKeyRef reads a Secret. The file may
+                                go only to that Secret's origins.
+                              properties:
+                                key:
+                                  maxLength: 253
+                                  minLength: 1
+                                  type: string
+                                name:
+                                  maxLength: 253
+                                  minLength: 1
+                                  type: string
+                              required:
+                              - key
+                              - name
+                              type: object
+                          type: object
+                          x-kubernetes-validations:
+                          - message: give only one of secretKeyRef, configMapKeyRef,
+                              key and path
+                            rule: (has(self.secretKeyRef)?1:0)+(has(self.configMapKeyRef)?1:0)+(has(self.key)?1:0)+(has(self.path)?1:0)
+                              <= 1
                         secretKeyRef:
                           description: SecretKeyRef reads a Secret, which must list
                             its origins in the annotation rote.dev/origins.
@@ -137,8 +193,9 @@ spec:
                           type: object
                       type: object
                       x-kubernetes-validations:
-                      - message: give exactly one of secretKeyRef and configMapKeyRef
-                        rule: (has(self.secretKeyRef)?1:0)+(has(self.configMapKeyRef)?1:0)
+                      - message: give exactly one of secretKeyRef, configMapKeyRef
+                          and file
+                        rule: (has(self.secretKeyRef)?1:0)+(has(self.configMapKeyRef)?1:0)+(has(self.file)?1:0)
                           == 1
                   required:
                   - name
