@@ -2,6 +2,7 @@ package browser
 
 import (
 	"context"
+	"time"
 
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/protocol"
@@ -24,21 +25,29 @@ func (e *Element) setChecked(ctx context.Context, checked bool) error {
 	if err := e.click(ctx, Click{}); err != nil {
 		return err
 	}
-	// A controlled input changes only when the page has come round to it.
-	for _, wait := range []func(context.Context) error{func(context.Context) error { return nil }, e.tab.settle} {
-		if err := wait(ctx); err != nil {
-			return err
-		}
-		values, err := e.readBack(ctx, e.seen.Handle)
-		if err != nil || values[0] == nil || values[0].Checked == checked && !values[0].Mixed {
-			return err
-		}
-		// A box that was partly ticked passes through the other state.
-		if e.seen.Field.Mixed && !values[0].Mixed {
-			if again, err := e.beside(ctx, e.seen.Handle, NeedCheck); err == nil && again.seen.State == stateFound {
-				return noRepeat(again.setChecked(ctx, checked))
-			}
+	now, err := e.awaitChecked(ctx, checked)
+	if err != nil || now == nil || now.Checked == checked && !now.Mixed {
+		return err
+	}
+	// A box that was partly ticked passes through the other state.
+	if e.seen.Field.Mixed && !now.Mixed {
+		if again, err := e.beside(ctx, e.seen.Handle, NeedCheck); err == nil && again.seen.State == stateFound {
+			return noRepeat(again.setChecked(ctx, checked))
 		}
 	}
 	return protocol.Fail(v1alpha1.ReasonValueRejected, "the page did not keep the change: after the click, checked is still %t", !checked)
+}
+
+// awaitChecked reads a control until it has changed. A controlled input changes only when the page has come round to it.
+func (e *Element) awaitChecked(ctx context.Context, checked bool) (now *held, err error) {
+	began := time.Now()
+	_, err = e.retry(ctx, func() (bool, error) {
+		values, err := e.readBack(ctx, e.seen.Handle)
+		if now = values[0]; err != nil || now == nil {
+			return true, err
+		}
+		changed := !now.Mixed && (now.Checked == checked || e.seen.Field.Mixed)
+		return changed || time.Since(began) > stillPatience && read(e.tab.browser, e.tab.busy) <= 0, nil
+	})
+	return now, err
 }

@@ -14,7 +14,8 @@ import (
 const (
 	quietToSearch = 150
 	quietToNudge  = 400
-	quietToJudge  = 300
+	quietToReopen = 300
+	quietToJudge  = 1000
 	quietToClose  = 40
 )
 
@@ -116,6 +117,10 @@ func (d *dropdown) clickOn(ctx context.Context, handle int, need Need) (bool, er
 	if err != nil || e.seen.State != stateFound {
 		return false, err
 	}
+	// The step's risk was judged on the drop-down, before its options showed.
+	if need == NeedClick && (e.Facts.Method != "" || e.Facts.Submits && e.Facts.Form != nil && e.Facts.Form.Method == "post") {
+		return false, protocol.Fail(v1alpha1.ReasonValueRejected, "the option sends a form, which select never does. Open the list with click, and click the option")
+	}
 	err = e.click(ctx, Click{})
 	if errors.Is(err, ErrNotDelivered) {
 		return false, nil
@@ -182,7 +187,7 @@ func undelivered(err error) error {
 func (d *dropdown) taken(ctx context.Context, value string) (v listState, err error) {
 	if _, err = d.retry(ctx, func() (bool, error) {
 		v, err = d.ask(ctx, "choiceTaken", undoHorizon.Milliseconds())
-		return v.Held || v.Quiet > quietToJudge, err
+		return v.Held || v.Quiet > quietToJudge || v.Marks && !v.Open && v.Quiet > quietToReopen, err
 	}); err != nil || v.Held {
 		return v, err
 	}
