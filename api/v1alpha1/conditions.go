@@ -25,6 +25,7 @@ const (
 	ReasonSecretNotFound     Reason = "SecretNotFound"
 	ReasonSecretNotAllowed   Reason = "SecretNotAllowed"
 	ReasonConfigMapNotFound  Reason = "ConfigMapNotFound"
+	ReasonFileNotFound       Reason = "FileNotFound"
 	ReasonModelNotConfigured Reason = "ModelNotConfigured"
 	ReasonBucketUnavailable  Reason = "BucketUnavailable"
 )
@@ -32,6 +33,7 @@ const (
 // Reasons for which a Run waits for its pod, or ends without it.
 const (
 	ReasonWaitingForExploration Reason = "WaitingForExploration"
+	ReasonRetrying              Reason = "Retrying"
 	ReasonStarting              Reason = "Starting"
 	ReasonQuotaExceeded         Reason = "QuotaExceeded"
 	ReasonPodRefused            Reason = "PodRefused"

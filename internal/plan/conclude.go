@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -37,7 +38,7 @@ func Pin(run *v1alpha1.Run, decision Decision) {
 // Start marks a Run as Running since the given time.
 func Start(run *v1alpha1.Run, since time.Time) {
 	setPhase(run, v1alpha1.PhaseRunning, "", "")
-	run.Status.StartTime = new(metav1.NewTime(since))
+	run.Status.StartTime, run.Status.RetryTime = cmp.Or(run.Status.StartTime, new(metav1.NewTime(since))), nil
 	RunConditions(run, since).Mark(Progressing, v1alpha1.ReasonRunning, "the Run is under way")
 }
 
@@ -53,7 +54,7 @@ func Fail(run *v1alpha1.Run, failure *protocol.Failure, now time.Time) {
 }
 
 func setPhase(run *v1alpha1.Run, phase v1alpha1.Phase, reason v1alpha1.Reason, message string) {
-	run.Status.ObservedGeneration = run.Generation
+	run.Status.ObservedGeneration, run.Status.Waiting = run.Generation, nil
 	run.Status.Phase, run.Status.Reason, run.Status.Message = phase, reason, Clip(message)
 }
 

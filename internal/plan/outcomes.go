@@ -11,7 +11,7 @@ import (
 const maxOutcomes = 50
 
 // ownOutcomes are the outcomes that Rote gives by itself.
-var ownOutcomes = []string{"DryRun", "AlreadyDone"}
+var ownOutcomes = []string{v1alpha1.OutcomeDryRun, v1alpha1.OutcomeAlreadyDone}
 
 // ownReasons are all that a Run's status.reason may hold. A failing outcome's code goes there too, and must not pass for one.
 var ownReasons = []v1alpha1.Reason{
@@ -26,7 +26,8 @@ var ownReasons = []v1alpha1.Reason{
 	v1alpha1.ReasonConfigMapNotFound, v1alpha1.ReasonModelNotConfigured, v1alpha1.ReasonBucketUnavailable,
 	v1alpha1.ReasonWaitingForExploration, v1alpha1.ReasonStarting, v1alpha1.ReasonQuotaExceeded, v1alpha1.ReasonPodRefused,
 	v1alpha1.ReasonUnschedulable, v1alpha1.ReasonImagePullFailed, v1alpha1.ReasonRunnerStartFailed, v1alpha1.ReasonGatewayUnreachable,
-	v1alpha1.ReasonOutOfMemory, v1alpha1.ReasonInvalidResult, "OutcomeUnknown",
+	v1alpha1.ReasonOutOfMemory, v1alpha1.ReasonInvalidResult, v1alpha1.ReasonFileNotFound, v1alpha1.ReasonProxyRefused,
+	v1alpha1.ReasonOutcomeUnknown, v1alpha1.ReasonAnswerRequired, v1alpha1.ReasonWaitTimeout, v1alpha1.ReasonCommitFailed, v1alpha1.ReasonRetrying,
 }
 
 func isOwnReason(code string) bool { return slices.Contains(ownReasons, v1alpha1.Reason(code)) }
@@ -49,9 +50,15 @@ func (p *problems) outcomes(path *field.Path, outcomes []v1alpha1.Outcome) {
 		seen[code] = true
 		p.length(at.Child("description"), outcome.Description, 1024)
 		if outcome.Result == "" {
-			p.add(field.Required(at.Child("result"), "give Succeeded or Failed"))
+			p.add(field.Required(at.Child("result"), "give Succeeded, Failed or Retry"))
 		}
-		p.oneOf(at.Child("result"), string(outcome.Result), string(v1alpha1.ResultSucceeded), string(v1alpha1.ResultFailed))
+		p.oneOf(at.Child("result"), string(outcome.Result), string(v1alpha1.ResultSucceeded), string(v1alpha1.ResultFailed), string(v1alpha1.ResultRetry))
+		if outcome.RetryAt != "" && outcome.Result != v1alpha1.ResultRetry {
+			p.invalid(at.Child("retryAt"), "it goes with result: Retry")
+		} else if outcome.RetryAt != "" {
+			_, err := parseCron(outcome.RetryAt)
+			p.check(at.Child("retryAt"), err)
+		}
 	}
 }
 

@@ -17,9 +17,10 @@ import (
 
 // The defaults of an Automation. They are never written to its spec, where GitOps would see drift.
 const (
-	DefaultTimeout    = 15 * time.Minute
-	DefaultModelCalls = 50
-	DefaultTokens     = 500_000
+	DefaultTimeout     = 15 * time.Minute
+	DefaultWaitTimeout = time.Hour
+	DefaultModelCalls  = 50
+	DefaultTokens      = 500_000
 )
 
 // Objects looks objects up in the Automation's namespace. An absent object is nil, with no error.
@@ -39,6 +40,10 @@ type Request struct {
 	Secrets map[string]string
 	// Model is used when the Automation names none, ahead of the Secret rote-model.
 	Model *protocol.Model
+	// Store, if set, is asked whether the file inputs that it should hold are there.
+	Store Store
+	// LocalSize returns the size of a file on this machine. Without it, as on a cluster, a path is refused.
+	LocalSize func(path string) (int64, error)
 }
 
 // Resolve returns the Work of a Run, as Decide decided it.
@@ -52,12 +57,13 @@ func Resolve(ctx context.Context, req Request, decision Decision) (protocol.Work
 		Version: protocol.Version,
 		Run: protocol.RunID{
 			Namespace: req.Run.Namespace, Automation: req.Automation.Name,
-			Name: req.Run.Name, UID: string(req.Run.UID), Attempt: 1,
+			Name: req.Run.Name, UID: string(req.Run.UID), Attempt: 1, Series: Series(req.Run),
 		},
 		Mode: decision.Mode, URL: spec.URL, Prompt: spec.Prompt,
 		Approval: v1alpha1.ApprovalAsk,
 		Budget:   protocol.Budget{ModelCalls: DefaultModelCalls, Tokens: DefaultTokens},
-		Timeout:  DefaultTimeout,
+		Timeout:  DefaultTimeout, WaitTimeout: DefaultWaitTimeout,
+		DryRun: req.Run.Spec.DryRun, Force: req.Run.Spec.RetryOf != nil && req.Run.Spec.RetryOf.Force,
 	}
 	applySettings(&work, spec)
 	if attempt := req.Run.Status.Attempt; attempt != nil {
@@ -67,6 +73,9 @@ func Resolve(ctx context.Context, req Request, decision Decision) (protocol.Work
 		return protocol.Work{}, err
 	}
 	if err := r.fillInputs(ctx, &work); err != nil {
+		return protocol.Work{}, err
+	}
+	if work.Browser, err = r.browser(ctx); err != nil {
 		return protocol.Work{}, err
 	}
 	if decision.Mode == v1alpha1.ModeExplore {
@@ -95,6 +104,9 @@ func applySettings(work *protocol.Work, spec *v1alpha1.AutomationSpec) {
 	if spec.Budget.Tokens != nil {
 		work.Budget.Tokens = *spec.Budget.Tokens
 	}
+	if spec.WaitTimeout != nil {
+		work.WaitTimeout = spec.WaitTimeout.Duration
+	}
 	if spec.Timeout != nil {
 		work.Timeout = spec.Timeout.Duration
 	}
@@ -119,7 +131,8 @@ func Check(ctx context.Context, req Request) error {
 			return err
 		}
 	}
-	return nil
+	_, err = r.browser(ctx)
+	return err
 }
 
 // CheckModel reports why the Automation has no model to explore with.

@@ -1,0 +1,144 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/robfig/cron/v3"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"rote.dev/rote/api/v1alpha1"
+	"rote.dev/rote/internal/protocol"
+)
+
+const (
+	// DefaultBackoff is the wait before a Run's first retry. It doubles up to maxBackoff.
+	DefaultBackoff = time.Minute
+	maxBackoff     = 6 * time.Hour
+	maxRetries     = 100
+	// maxRepeats is how often an attempt that was lost before it gave any input is simply made again.
+	maxRepeats = 4
+)
+
+// passing are the reasons that a later attempt may not meet.
+var passing = []v1alpha1.Reason{v1alpha1.ReasonSiteUnavailable, v1alpha1.ReasonModelUnavailable, v1alpha1.ReasonRunnerLost, v1alpha1.ReasonCommitFailed}
+
+// Attempted is how an attempt went.
+type Attempted struct {
+	// Number counts from 1.
+	Number int32
+	// Committed says that it had leave to give the page input.
+	Committed bool
+	Result    protocol.Result
+}
+
+// Retry decides whether another attempt follows, and if so marks the Run as Pending until status.retryTime.
+// A failure after an approval step is OutcomeUnknown by now, and is never retried.
+func Retry(a *v1alpha1.Automation, run *v1alpha1.Run, last Attempted, now time.Time) bool {
+	failure, status := last.Result.Failure, &run.Status
+	if failure == nil || run.Spec.Cancel {
+		return false
+	}
+	at, outcome := now, outcomeOf(a, last.Result.Outcome)
+	switch {
+	case failure.Reason == v1alpha1.ReasonRunnerLost && !last.Committed && last.Number-status.Retries <= maxRepeats:
+	case status.Retries >= a.Spec.Retry.Limit, outcome.Result != v1alpha1.ResultRetry && !slices.Contains(passing, failure.Reason):
+		return false
+	default:
+		at = retryTime(a, outcome, status.Retries, now)
+		status.Retries++
+	}
+	status.RetryTime = new(metav1.NewTime(at))
+	Wait(run, v1alpha1.ReasonRetrying, fmt.Sprintf("attempt %d ended with %s, and the next starts at %s: %s",
+		last.Number, failure.Reason, at.UTC().Format(time.RFC3339), failure.Message), now)
+	return true
+}
+
+func outcomeOf(a *v1alpha1.Automation, code string) v1alpha1.Outcome {
+	if i := slices.IndexFunc(a.Spec.Outcomes, func(o v1alpha1.Outcome) bool { return o.Code == code }); i >= 0 {
+		return a.Spec.Outcomes[i]
+	}
+	return v1alpha1.Outcome{}
+}
+
+func retryTime(a *v1alpha1.Automation, outcome v1alpha1.Outcome, retries int32, now time.Time) time.Time {
+	if schedule, err := parseCron(outcome.RetryAt); err == nil {
+		if zone, err := time.LoadLocation(a.Spec.Browser.TimeZone); err == nil {
+			return schedule.Next(now.In(zone))
+		}
+	}
+	wait := DefaultBackoff
+	if given := a.Spec.Retry.Backoff; given != nil {
+		wait = given.Duration
+	}
+	for ceiling := max(wait, maxBackoff); retries > 0; retries-- {
+		wait = min(2*wait, ceiling)
+	}
+	return now.Add(wait)
+}
+
+func parseCron(expression string) (cron.Schedule, error) {
+	// The parser panics on a zone with nothing after it.
+	if strings.Contains(expression, "TZ=") {
+		return nil, errors.New("it cannot name a time zone; set spec.browser.timeZone")
+	}
+	schedule, err := cron.ParseStandard(expression)
+	if err != nil {
+		return nil, fmt.Errorf(`give five fields such as "0 8 * * 1-5": %w`, err)
+	}
+	if schedule.Next(time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC)).IsZero() {
+		return nil, errors.New("no day has that date")
+	}
+	return schedule, nil
+}
+
+// Series is the name that the ledger knows a Run by.
+func Series(run *v1alpha1.Run) string {
+	if run.Spec.RetryOf != nil {
+		return run.Spec.RetryOf.Name
+	}
+	return run.Name
+}
+
+// Again returns the spec of a Run that tries a finished one again.
+func Again(run *v1alpha1.Run, force bool) (v1alpha1.RunSpec, error) {
+	switch status := &run.Status; {
+	case !status.Phase.Finished():
+		return v1alpha1.RunSpec{}, protocol.Fail(v1alpha1.ReasonInvalidInput, "Run %s has not ended; wait for it, or cancel it", run.Name)
+	case status.Reason == v1alpha1.ReasonOutcomeUnknown && !force:
+		return v1alpha1.RunSpec{}, protocol.Fail(v1alpha1.ReasonInvalidInput,
+			"Run %s may have done what it set out to do. Check on the site; if it did not, add --force", run.Name)
+	}
+	spec := *run.Spec.DeepCopy()
+	spec.Cancel, spec.Responses, spec.RetryOf = false, nil, &v1alpha1.RetryOf{Name: Series(run), Force: force}
+	return spec, nil
+}
+
+// Await marks a Run as Waiting for a person.
+func Await(run *v1alpha1.Run, waiting *v1alpha1.Waiting, now time.Time) {
+	reason := v1alpha1.ReasonAnswerRequired
+	if waiting.Approval {
+		reason = v1alpha1.ReasonApprovalRequired
+	}
+	setPhase(run, v1alpha1.PhaseWaiting, reason, waiting.Message)
+	run.Status.Waiting = waiting
+	RunConditions(run, now).Mark(Progressing, reason, waiting.Message)
+}
+
+// AnswerTo returns the answer that a Run's spec gives to a question, if any. Only approve: true approves.
+func AnswerTo(run *v1alpha1.Run, question protocol.Question) (protocol.Answer, bool) {
+	for _, r := range run.Spec.Responses {
+		if r.ID != question.ID || question.Approval && r.Approve == nil {
+			continue
+		}
+		answer := protocol.Answer{Approve: r.Approve == nil || *r.Approve}
+		if r.Value != nil {
+			answer.Value = *r.Value
+		}
+		return answer, true
+	}
+	return protocol.Answer{}, false
+}
