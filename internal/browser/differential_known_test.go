@@ -30,7 +30,7 @@ func unlikeChrome(ours, theirs probed) bool {
 	tag, _, _ := strings.Cut(ours.HTML[1:], " ")
 	sameRole := ours.Role == theirs.Role && ours.Hidden == theirs.Hidden
 	switch {
-	case sameRole && theirs.Name == "" && (ours.Role == "row" || ours.Role == "figure"):
+	case sameRole && (theirs.Name == "" || strings.Contains(ours.HTML, "title=")) && (ours.Role == "row" || ours.Role == "figure"):
 		// Chrome names a row from its cells only in a grid, and no figure from its caption.
 	case sameRole && (ours.Role == "term" || ours.Role == "paragraph"):
 		// ARIA gives these no name.

@@ -61,7 +61,7 @@ func TestNumbers(t *testing.T) {
 		"-CHF 3": -3, "+3": 3, "Add-on 3": 3, "3-day pass": 3, "3 (net)": 3, "9007199254740993": 9007199254740993,
 		"1,234": errTwoReadings, "1.234": errTwoReadings, "$1.234": errTwoReadings, "none": errNoNumber, "9223372036854775808": errTooLarge,
 		"1 of 3": errManyNumbers, "10-12": errManyNumbers, "1,23,4": errManyNumbers, "1.2.3": errManyNumbers, "1e5": errManyNumbers, "12 34": errManyNumbers,
-		"1.2k": errScaled, "$3M": errScaled, "2 million": errScaled, "3万": errScaled, "3.00 CR": errScaled, "1½": errScaled, "▼3": errScaled,
+		"1.2k": errScaled, "$3M": errScaled, "2 million": errScaled, "3万": errScaled, "3.00 CR": errScaled, "1½": errScaled, "▼3": errScaled, "\ufffd3": errScaled,
 		"INV-12": errSign, "Total - 12": errSign, "Reviews (12)": errSign, "-(3)": errSign, "-Ft 3": errSign,
 	})
 	check(t, number, "de", map[string]any{"1.234": 1234, "1,234": 1.234, "12.50": 12.5})

@@ -180,7 +180,8 @@ var (
 func (s numberStyle) negative(f figure) (bool, error) {
 	before, after := strings.TrimSpace(f.before), strings.TrimSpace(f.after)
 	around := before + after
-	if scales.MatchString(after) || strings.ContainsFunc(around, unicode.IsNumber) && !strings.Contains(after, "m²") || strings.ContainsAny(before, "▲▼△↓") {
+	// A character that a PDF does not name may be a minus, or one more digit.
+	if scales.MatchString(after) || strings.Contains(around, "\ufffd") || strings.ContainsFunc(around, unicode.IsNumber) && !strings.Contains(after, "m²") || strings.ContainsAny(before, "▲▼△↓") {
 		return false, errScaled
 	}
 	isCurrency := func(text string) bool { return currency.MatchString(strings.TrimSpace(text)) }

@@ -52,6 +52,7 @@ func (d *document) font(object any) *font {
 		d.characterMap(f, d.content(s))
 	}
 	if shared {
+		d.spend(&d.kept, 256, "structure")
 		d.fonts[r] = f
 	}
 	return f
