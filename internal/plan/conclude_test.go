@@ -38,12 +38,18 @@ func TestConclude(t *testing.T) {
 		"no Script":              {"Explore", protocol.Result{}, "Failed", "InvalidResult", false},
 		"a Script with no proof": {"Explore", protocol.Result{Script: &v1alpha1.ScriptSpec{Steps: good.Steps[:1]}}, "Failed", "InvalidResult", false},
 		"a file outside":         {"Replay", protocol.Result{Files: []v1alpha1.File{{Name: "../x", SHA256: sum}}}, "Failed", "InvalidResult", false},
+		"an outcome":             {"Replay", protocol.Result{Outcome: "NoInvoiceYet", Message: "none"}, "Succeeded", "", false},
+		"an outcome, exploring":  {"Explore", protocol.Result{Outcome: "NoInvoiceYet"}, "Succeeded", "", false},
+		"a failing outcome":      {"Replay", protocol.Result{Outcome: "Locked", Failure: protocol.Fail("Locked", "x")}, "Failed", "Locked", false},
+		"a bad outcome":          {"Replay", protocol.Result{Outcome: "no good"}, "Failed", "InvalidResult", false},
 		"a bad reason":           {"Replay", protocol.Result{Failure: protocol.Fail("no good", "x")}, "Failed", "InvalidResult", false},
 	} {
 		run, learned := conclude(c.mode, c.result)
 		if s := run.Status; s.Phase != c.phase || s.Reason != c.reason || (learned != nil) != c.learns || s.CompletionTime == nil ||
 			meta.IsStatusConditionTrue(s.Conditions, v1alpha1.ConditionArtifactsStored) != (c.result.StoreError == "") {
 			t.Errorf("%s: %+v", name, s)
+		} else if c.reason != "InvalidResult" && s.Outcome != c.result.Outcome || c.reason == "" && s.Message != c.result.Message {
+			t.Errorf("%s: the outcome is %q, with %q", name, s.Outcome, s.Message)
 		}
 	}
 }
