@@ -153,9 +153,9 @@ func TestTargetsAgreeWithPlaywright(t *testing.T) {
 				matching++
 			}
 			odd := slices.DeleteFunc(slices.Concat(ours[j], theirs), func(n string) bool { return slices.Contains(ours[j], n) && slices.Contains(theirs, n) })
-			if k := slices.IndexFunc(odd, func(n string) bool { return !unlikePlaywright(target) }); k >= 0 {
+			if len(odd) > 0 && !unlikePlaywright(target) {
 				written, _ := json.Marshal(target)
-				t.Errorf("%s: %s finds %v, and Playwright %v: %+v", s.name, written, ours[j], theirs, elements[odd[k]])
+				t.Errorf("%s: %s finds %v, and Playwright %v: %+v", s.name, written, ours[j], theirs, elements[odd[0]])
 			} else if len(odd) > 0 {
 				excused++
 			}

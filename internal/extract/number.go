@@ -64,7 +64,7 @@ func readDigits(digits string, decimal byte) (string, bool) {
 		return "", false
 	}
 	if at := strings.IndexFunc(whole, isNotDigit); at >= 0 {
-		if !strings.Contains(",.' ", whole[at:at+1]) {
+		if !strings.ContainsAny(whole[at:at+1], ",.' ") {
 			return "", false
 		}
 		groups := strings.Split(whole, whole[at:at+1])

@@ -31,10 +31,11 @@ func open(b *budget, file []byte) *document {
 		case float64:
 			number, generation = generation, int(token)
 		case keyword:
-			if token == "trailer" {
+			switch token {
+			case "trailer":
 				trailer, _ := l.next(0).(dict)
 				maps.Copy(d.trailer, trailer)
-			} else if token == "obj" {
+			case "obj":
 				object := l.definition(number, generation)
 				if s, ok := object.(*stream); ok && s.dict["Type"] == name("XRef") {
 					maps.Copy(d.trailer, s.dict)
