@@ -1,6 +1,8 @@
 package runner_test
 
 import (
+	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -32,6 +34,16 @@ func TestWaiting(t *testing.T) {
 		pages: site.Pages{"/find": site.Slow(700*time.Millisecond, "")},
 		steps: "- {action: fill, target: {label: Search}, value: new}\n- {action: click, target: {role: button, nth: 0}}" + finished,
 		log:   []string{"new"},
+	}, flow{
+		name: "an answer that comes in two parts is read whole",
+		page: `<button onclick="fetch('/parts').then(r=>r.text()).then(t=>p.textContent=t)">Go</button><p id=p>old</p>`,
+		pages: site.Pages{"/parts": func(c *site.Call) {
+			_, _ = c.Write([]byte(strings.Repeat(" ", 2000) + "new"))
+			_ = http.NewResponseController(c.ResponseWriter).Flush()
+			c.Delay(700 * time.Millisecond)
+			_, _ = c.Write([]byte("er"))
+		}},
+		steps: click("Go") + "\n- {action: extract, target: {css: p}, saveAs: text}", output: "{text: newer}",
 	}, flow{
 		name: "a frame of another site, far down, in a frame",
 		page: `<div style="height:1400px"></div><iframe title=Shop src=/shop style="margin-left:150px;border:15px solid"></iframe><script>onmessage=()=>end()</script>`,

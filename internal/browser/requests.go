@@ -1,8 +1,10 @@
 package browser
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -23,8 +25,10 @@ const (
 	loadingPatience = 3 * time.Second
 	foreignPatience = 2 * time.Second
 	pollPatience    = 200 * time.Millisecond
-	// Chrome never reports the end of an uncached fetch whose body the page does not read.
-	unreadPatience = 150 * time.Millisecond
+	// Chrome never reports the end of an uncached fetch whose body the page does not read. So a fetch
+	// counts as answered after a silence: a short one once its stated length has come, or a longer one.
+	unreadPatience  = 30 * time.Millisecond
+	silencePatience = 2 * time.Second
 )
 
 var pollPath = regexp.MustCompile(`(?i)(long-?poll|\bpoll(ing)?\b|\bcomet|socket\.io|sockjs|signalr|\bheartbeat|\bkeep-?alive|\bbeacon|\bcollect\b|\btelemetry)`)
@@ -40,14 +44,44 @@ type request struct {
 	// caused says that the last action may have led to the request. It is waited for until giveUp.
 	caused bool
 	giveUp time.Time
-	// unreadAt is when the headers of a fetch came, if none of its body has been read since.
-	unreadAt time.Time
+	// quietAt is when an answered fetch counts as ended, unless more of its body comes. missing is how much should, or below 0.
+	quietAt time.Time
+	missing int64
 }
 
 // kind is what the repeats of a poll have in common.
 func (r *request) kind() string {
 	path, _, _ := strings.Cut(r.url, "?")
 	return r.method + " " + path
+}
+
+// heard notes that so many bytes of a fetch's body have come.
+func (r *request) heard(bytes int64) {
+	if r.missing > 0 {
+		r.missing = max(r.missing-bytes, 0)
+	}
+	switch {
+	case r.missing == 0:
+		r.quietAt = time.Now().Add(unreadPatience)
+	case bytes == 0:
+		// Nothing may ever be reported of a body that is not read.
+		r.quietAt = time.Now().Add(freshPatience)
+	default:
+		r.quietAt = time.Now().Add(silencePatience)
+	}
+}
+
+// statedLength is the length of a body as the page gets it, or -1.
+func statedLength(headers network.Headers) int64 {
+	length := int64(-1)
+	for name, value := range headers {
+		if strings.EqualFold(name, "Content-Encoding") {
+			return -1
+		} else if stated, err := strconv.ParseInt(fmt.Sprint(value), 10, 64); err == nil && strings.EqualFold(name, "Content-Length") {
+			length = stated
+		}
+	}
+	return length
 }
 
 // traffic is what a tab remembers of requests that have ended.
@@ -75,13 +109,14 @@ func (t *Tab) handleRequests(e event) {
 		case received.Response.MimeType == "text/event-stream":
 			r.caused = false
 		case r.resource == network.ResourceTypeFetch:
-			r.unreadAt = time.Now()
+			r.missing = statedLength(received.Response.Headers)
+			r.heard(0)
 			t.traffic.answered = t.traffic.answered || r.caused
 		}
 	})
 	on(e, network.DataReceived, func(data *network.EventDataReceived) {
-		if r := t.requests[data.RequestID]; r != nil {
-			r.unreadAt = time.Time{}
+		if r := t.requests[data.RequestID]; r != nil && !r.quietAt.IsZero() {
+			r.heard(data.DataLength)
 		}
 	})
 	on(e, network.LoadingFinished, func(done *network.EventLoadingFinished) { t.requestEnded(done.RequestID, "") })
@@ -186,8 +221,8 @@ func (t *Tab) busy() time.Duration {
 	for _, r := range t.requests {
 		switch left := time.Until(r.giveUp); {
 		case !r.caused:
-		case !r.unreadAt.IsZero():
-			longest = max(longest, time.Until(r.unreadAt.Add(unreadPatience)))
+		case !r.quietAt.IsZero() && left > 0:
+			longest = max(longest, min(left, time.Until(r.quietAt)))
 		case left > 0:
 			longest = max(longest, left)
 		default:
