@@ -38,7 +38,7 @@ func (b *Browser) attachTab(s *session, info *target.Info) {
 	t.main = &frame{tab: t, id: cdp.FrameID(info.TargetID), url: "about:blank"}
 	b.frames[t.main.id] = t.main
 	b.tabs = append(b.tabs, t)
-	s.ended = func() { b.update(func() { t.closed = true }) }
+	s.ended = func() { b.update(func() { t.closed = true; b.relocalise(s) }) }
 
 	send(s, emulation.SetDeviceMetricsOverride, b.settings.metrics())
 	t.setUp(s)
@@ -60,7 +60,7 @@ func (t *Tab) setUp(s *session) {
 	// Bodies are never read, so Chrome need not keep them.
 	send(s, network.Enable, network.EnableParams{MaxTotalBufferSize: new(int64(1)), MaxResourceBufferSize: new(int64(1)), MaxPostDataSize: new(int64(1))})
 	send(s, fetch.Enable, t.browser.settings.interception())
-	t.browser.settings.emulate(s)
+	t.browser.emulate(s)
 	// Without this, a pop-up stalls its opener's frames.
 	send(s, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	send(s, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-reduced-motion", Value: "reduce"}}})
@@ -82,6 +82,9 @@ func (t *Tab) handle(e event) {
 	on(e, input.DragIntercepted, func(drag *input.EventDragIntercepted) { t.dragged = drag.Data })
 	on(e, page.ScreencastFrame, t.takePicture)
 	on(e, target.AttachedToTarget, func(attached *target.EventAttachedToTarget) { t.attachFrame(e.session, attached) })
+	if e.method == page.FrameStoppedLoading.Method && e.session == t.session {
+		t.browser.relocalise(nil)
+	}
 	if e.method == inspector.TargetCrashed.Method {
 		t.crashed(e.session)
 	}
@@ -94,7 +97,7 @@ func (t *Tab) attachFrame(parent *session, attached *target.EventAttachedToTarge
 		return
 	}
 	t.frame(cdp.FrameID(attached.TargetInfo.TargetID), attached.TargetInfo.ParentFrameID)
-	s.ended = func() { t.browser.update(func() { t.dropWorlds(s) }) }
+	s.ended = func() { t.browser.update(func() { t.dropWorlds(s); t.browser.relocalise(s) }) }
 	t.setUp(s)
 	send(s, runtime.RunIfWaitingForDebugger, cdp.Empty{})
 }

@@ -40,6 +40,8 @@ type Browser struct {
 	endless map[string]bool
 	// pins are the current elements of the loops under way.
 	pins map[string]*Pin
+	// localised are the sessions that have been given a locale or a time zone.
+	localised []*session
 	// challenged holds the requests for which the proxy has been given its credentials.
 	challenged map[fetch.RequestID]bool
 }

@@ -3,6 +3,7 @@ package browser
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/chromedp/cdproto/emulation"
@@ -34,12 +35,28 @@ func (s *Settings) metrics() emulation.SetDeviceMetricsOverrideParams {
 	return emulation.SetDeviceMetricsOverrideParams{Width: int64(size.Width), Height: int64(size.Height), DeviceScaleFactor: 1}
 }
 
-// emulate applies the settings to a tab, or to a frame that has a process of its own. Chrome keeps
-// the locale and the zone for each process, and refuses them, harmlessly, for a second tab in one.
-func (s *Settings) emulate(to *session) {
+// emulate applies the settings to a tab, or to a frame that has a process of its own.
+func (b *Browser) emulate(to *session) {
+	s := &b.settings
 	if s.UserAgent != "" || s.Locale != "" {
 		send(to, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: s.UserAgent, AcceptLanguage: languages(s.Locale)})
 	}
+	if s.Locale != "" || s.TimeZone != "" {
+		b.localised = append(b.localised, to)
+		s.localise(to)
+	}
+}
+
+// relocalise follows the end of a session, or with nil a load. Chrome keeps the locale and the zone
+// for each process, refuses them to a second tab in it, and drops them when the first one leaves.
+func (b *Browser) relocalise(ended *session) {
+	b.localised = slices.DeleteFunc(b.localised, func(s *session) bool { return s == ended })
+	for _, s := range b.localised {
+		b.settings.localise(s)
+	}
+}
+
+func (s *Settings) localise(to *session) {
 	if s.Locale != "" {
 		send(to, emulation.SetLocaleOverride, emulation.SetLocaleOverrideParams{Locale: s.Locale})
 	}
