@@ -239,9 +239,13 @@ function labelTexts(element, rule) {
  */
 function byLabel(scope, label, rule) {
   const test = textTest(label, rule);
-  return queryAll(scope, `input, select, textarea, button, output, meter, progress, ${NAMED}`).filter(
+  const named = queryAll(scope, `input, select, textarea, button, output, meter, progress, ${NAMED}`).filter(
     (element) => labelTexts(element, rule).some(test) || (!rule && labelsOf(element).length > 0 && test(once(nameOf, element))),
   );
+  if (named.length || rule) return named;
+  // A person goes by the label that shows, though an aria-label overrides it, or HTML cannot label what it points at.
+  const labels = queryAll(scope, 'label').filter((one) => test(shownText(one, (inner) => inner.matches('select, textarea, input'))));
+  return inOrder(labels.flatMap((one) => /** @type {HTMLLabelElement} */ (one).control ?? referred(one, 'for')));
 }
 
 /**
