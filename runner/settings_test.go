@@ -26,6 +26,25 @@ func reporter(who, then string) site.Handler {
 	}
 }
 
+func openerLeaves(how, step string) flow {
+	return flow{
+		name:  "after the opener has " + how,
+		page:  `<button onclick="window.open('/child')">Open</button>`,
+		pages: site.Pages{"/child": `<button onclick="end((1234.5).toLocaleString() + ' ' + new Date(0).getHours())">Tell</button>`},
+		steps: `
+- {action: newTab, value: $SITE/, opensTab: opener}
+- {action: click, tab: opener, target: {text: Open}, opensTab: child}
+- {` + step + `, tab: opener}
+- {action: reload, tab: child}
+- {action: click, tab: child, target: {text: Tell}}
+- {action: assert, tab: child, target: {text: Finished}, expect: {visible: true}}`,
+		work: func(w *protocol.Work, s *site.Site) {
+			w.Browser, w.Allowed.Origins = protocol.Browser{Locale: "de-DE", TimeZone: "Asia/Tokyo"}, []string{s.Other}
+		},
+		log: []string{"1.234,5 9"},
+	}
+}
+
 func TestSettings(t *testing.T) {
 	const size = `<script>log(innerWidth + 'x' + innerHeight)</script>`
 	seen := func(who string, more ...string) []string {
@@ -55,19 +74,8 @@ func TestSettings(t *testing.T) {
 			work: withBrowser(protocol.Browser{Viewport: &v1alpha1.Viewport{Width: 800, Height: 600}, Locale: "de-DE", TimeZone: "Asia/Tokyo", UserAgent: "Clerk/1"}),
 			log:  everywhere,
 		},
-		flow{
-			name:  "after the opener has closed",
-			page:  `<button onclick="window.open('/child')">Open</button>`,
-			pages: site.Pages{"/child": `<button onclick="end((1234.5).toLocaleString() + ' ' + new Date(0).getHours())">Tell</button>`},
-			steps: `
-- {action: newTab, value: $SITE/, opensTab: opener}
-- {action: click, tab: opener, target: {text: Open}, opensTab: child}
-- {action: closeTab, tab: opener}
-- {action: reload, tab: child}
-- {action: click, tab: child, target: {text: Tell}}
-- {action: assert, tab: child, target: {text: Finished}, expect: {visible: true}}`,
-			work: withBrowser(protocol.Browser{Locale: "de-DE", TimeZone: "Asia/Tokyo"}), log: []string{"1.234,5 9"},
-		},
+		openerLeaves("closed", "action: closeTab"),
+		openerLeaves("gone to another site", "action: goto, value: $OTHER/"),
 		flow{
 			name: "a locale alone keeps the user agent", steps: finished, work: withBrowser(protocol.Browser{Locale: "fr"}),
 			page: `<body><script>end(navigator.language + ' ' + navigator.userAgent.includes('Chrome'))</script>`, log: []string{"fr true"},

@@ -105,6 +105,15 @@ func (b *Bucket) split(url string) (bucket, key string) {
 	return bucket, key
 }
 
+// Write stores an object at an s3: address.
+func (b *Bucket) Write(url, content string) {
+	b.tb.Helper()
+	bucket, key := b.split(url)
+	if _, err := b.client.PutObject(b.tb.Context(), &s3.PutObjectInput{Bucket: &bucket, Key: &key, Body: strings.NewReader(content)}); err != nil {
+		b.tb.Fatalf("writing %s: %v", url, err)
+	}
+}
+
 // Read returns the object at an s3: address.
 func (b *Bucket) Read(url string) []byte {
 	b.tb.Helper()
