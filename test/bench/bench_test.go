@@ -15,7 +15,7 @@ import (
 	"rote.dev/rote/test/site"
 )
 
-const rounds = 7
+const rounds = 5
 
 // flow is one job, written as a Script here and under the same name in playwright.mjs.
 type flow struct {

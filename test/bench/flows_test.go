@@ -7,7 +7,7 @@ import (
 	"rote.dev/rote/test/site"
 )
 
-func flows() []flow { return []flow{form(), app(), table(), frames(), extraction()} }
+func flows() []flow { return []flow{form(), app(), table(), frames(), extraction("extraction", 10000, "4460100"), extraction("extraction-by-row", 1000, "410100")} }
 
 // repeat joins the texts for 1 to n.
 func repeat(n int, text func(i int) string) string {
@@ -126,15 +126,15 @@ func frames() flow {
 	return f
 }
 
-// extraction reads four typed columns of 10,000 rows, and tells the site their count and sum.
-func extraction() flow {
+// extraction reads four typed columns of a table, and tells the site their count and sum.
+func extraction(name string, count int, sum string) flow {
 	return flow{
-		name:  "extraction",
-		pages: site.Pages{"/": rows(10000, "Open"), "/sum": func(c *site.Call) { c.Log(c.Param("is")); c.HTML("Thanks") }},
+		name:  name,
+		pages: site.Pages{"/": rows(count, "Open"), "/sum": func(c *site.Call) { c.Log(c.Param("is")); c.HTML("Thanks") }},
 		steps: step(`extract, target: {css: tbody tr}, all: true, saveAs: rows, fields: [{name: id, target: {css: "td:nth-child(1)"}},
       {name: vendor, target: {css: "td:nth-child(2)"}}, {name: day, target: {css: "td:nth-child(3)"}, type: date},
       {name: total, target: {css: "td:nth-child(4)"}, type: number}]`) +
 			step(`goto, value: "$SITE/sum?is={{ rows.size() }}:{{ rows.map(r, r.total).sum() }}"`) + step("assert, expect: {url: /sum}"),
-		log: []string{"10000:4460100"},
+		log: []string{fmt.Sprint(count, ":", sum)},
 	}
 }

@@ -45,10 +45,19 @@ const flows = {
   async extraction(page) {
     // One call for each column. A locator for each cell would take minutes.
     const [ids, vendors, days, totals] = await Promise.all([1, 2, 3, 4].map((n) => page.locator(`tbody tr td:nth-child(${n})`).allInnerTexts()));
-    const rows = ids.map((id, i) => ({ id, vendor: vendors[i], day: new Date(days[i]), total: Number(totals[i].slice(1)) }));
-    await page.goto(new URL(`/sum?is=${rows.length}:${rows.reduce((sum, row) => sum + row.total, 0)}`, page.url()).href);
+    await report(page, ids.map((id, i) => [id, vendors[i], days[i], totals[i]]));
+  },
+  async 'extraction-by-row'(page) {
+    const cells = [];
+    for (const row of await page.locator('tbody tr').all()) cells.push(await row.locator('td').allInnerTexts());
+    await report(page, cells);
   },
 };
+
+async function report(page, cells) {
+  const rows = cells.map(([id, vendor, day, total]) => ({ id, vendor, day: new Date(day), total: Number(total.slice(1)) }));
+  await page.goto(new URL(`/sum?is=${rows.length}:${rows.reduce((sum, row) => sum + row.total, 0)}`, page.url()).href);
+}
 
 const [name, url, executablePath] = process.argv.slice(2);
 const browser = await chromium.launch({ executablePath });
