@@ -64,7 +64,7 @@ func readDigits(digits string, decimal byte) (string, bool) {
 		return "", false
 	}
 	if at := strings.IndexFunc(whole, isNotDigit); at >= 0 {
-		if !strings.Contains(",.' ", whole[at:at+1]) {
+		if !strings.ContainsAny(whole[at:at+1], ",.' ") {
 			return "", false
 		}
 		groups := strings.Split(whole, whole[at:at+1])
@@ -180,7 +180,8 @@ var (
 func (s numberStyle) negative(f figure) (bool, error) {
 	before, after := strings.TrimSpace(f.before), strings.TrimSpace(f.after)
 	around := before + after
-	if scales.MatchString(after) || strings.ContainsFunc(around, unicode.IsNumber) && !strings.Contains(after, "m²") || strings.ContainsAny(before, "▲▼△↓") {
+	// A character that a PDF does not name may be a minus, or one more digit.
+	if scales.MatchString(after) || strings.Contains(around, "\ufffd") || strings.ContainsFunc(around, unicode.IsNumber) && !strings.Contains(after, "m²") || strings.ContainsAny(before, "▲▼△↓") {
 		return false, errScaled
 	}
 	isCurrency := func(text string) bool { return currency.MatchString(strings.TrimSpace(text)) }
