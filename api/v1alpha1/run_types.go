@@ -182,6 +182,17 @@ type RunnerStatus struct {
 	Progress string `json:"progress,omitempty"`
 	// +optional
 	Usage *Usage `json:"usage,omitempty"`
+	// Committed says that the attempt has had leave to give the page input.
+	// +optional
+	Committed bool `json:"committed,omitempty"`
+	// Approvals counts the approval steps that it may have taken, and LastApproval names the last.
+	// +optional
+	Approvals int32 `json:"approvals,omitempty"`
+	// +optional
+	LastApproval string `json:"lastApproval,omitempty"`
+	// Question is what the runner waits for a person to answer.
+	// +optional
+	Question *Waiting `json:"question,omitempty"`
 	// Verdict is how the attempt ended, in JSON. It is dropped once the Run is final.
 	// +optional
 	Verdict string `json:"verdict,omitempty"`

@@ -1,6 +1,7 @@
 package blob
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -86,6 +87,21 @@ func (s *S3) Put(ctx context.Context, key string, body io.ReadSeeker, size int64
 	}
 	input.Body = body
 	if _, err := s.client.PutObject(ctx, input); err != nil {
+		return s.explain(err)
+	}
+	return nil
+}
+
+// Create stores an object unless its key is taken. The loser of a race may get any error.
+func (s *S3) Create(ctx context.Context, key string, content []byte) error {
+	input, err := s.putInput(key, int64(len(content)))
+	if err != nil {
+		return err
+	}
+	input.Body, input.IfNoneMatch = bytes.NewReader(content), new("*")
+	if _, err := s.client.PutObject(ctx, input); errorCode(err) == "PreconditionFailed" {
+		return fmt.Errorf("%s: %w", s.URL(key), fs.ErrExist)
+	} else if err != nil {
 		return s.explain(err)
 	}
 	return nil

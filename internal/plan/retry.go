@@ -116,29 +116,3 @@ func Again(run *v1alpha1.Run, force bool) (v1alpha1.RunSpec, error) {
 	spec.Cancel, spec.Responses, spec.RetryOf = false, nil, &v1alpha1.RetryOf{Name: Series(run), Force: force}
 	return spec, nil
 }
-
-// Await marks a Run as Waiting for a person.
-func Await(run *v1alpha1.Run, waiting *v1alpha1.Waiting, now time.Time) {
-	reason := v1alpha1.ReasonAnswerRequired
-	if waiting.Approval {
-		reason = v1alpha1.ReasonApprovalRequired
-	}
-	setPhase(run, v1alpha1.PhaseWaiting, reason, waiting.Message)
-	run.Status.Waiting = waiting
-	RunConditions(run, now).Mark(Progressing, reason, waiting.Message)
-}
-
-// AnswerTo returns the answer that a Run's spec gives to a question, if any. Only approve: true approves.
-func AnswerTo(run *v1alpha1.Run, question protocol.Question) (protocol.Answer, bool) {
-	for _, r := range run.Spec.Responses {
-		if r.ID != question.ID || question.Approval && r.Approve == nil {
-			continue
-		}
-		answer := protocol.Answer{Approve: r.Approve == nil || *r.Approve}
-		if r.Value != nil {
-			answer.Value = *r.Value
-		}
-		return answer, true
-	}
-	return protocol.Answer{}, false
-}

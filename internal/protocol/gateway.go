@@ -6,6 +6,10 @@ import "net/http"
 const (
 	PathClaim    = "/v1/claim"    // nothing in, Work out
 	PathProgress = "/v1/progress" // Progress in
+	PathCommit   = "/v1/commit"   // Commit in, Standing out
+	PathRecall   = "/v1/recall"   // a key in, Standing out
+	PathRemember = "/v1/remember" // keys in
+	PathAsk      = "/v1/ask"      // Question in, Answer or null out
 	PathVerdict  = "/v1/verdict"  // Result in
 	PathUpload   = "/v1/upload"   // UploadRequest in, UploadGrant out
 	PathResult   = "/v1/result"   // Result in

@@ -428,9 +428,18 @@ spec:
                 description: Runner is what the attempt's runner has told the gateway,
                   which alone fills it in.
                 properties:
+                  approvals:
+                    description: Approvals counts the approval steps that it may have
+                      taken, and LastApproval names the last.
+                    format: int32
+                    type: integer
                   claimTime:
                     format: date-time
                     type: string
+                  committed:
+                    description: Committed says that the attempt has had leave to
+                      give the page input.
+                    type: boolean
                   deadline:
                     description: Deadline is when the Work's timeout passes.
                     format: date-time
@@ -438,6 +447,8 @@ spec:
                   done:
                     description: Done says that the runner has finished storing artifacts.
                     type: boolean
+                  lastApproval:
+                    type: string
                   nonceDigest:
                     description: NonceDigest is the SHA-256 of a value that only the
                       claiming process knows.
@@ -450,6 +461,35 @@ spec:
                   progress:
                     description: Progress names the step under way.
                     type: string
+                  question:
+                    description: Question is what the runner waits for a person to
+                      answer.
+                    properties:
+                      approval:
+                        description: Approval says that the answer is approve. Otherwise
+                          it is value.
+                        type: boolean
+                      id:
+                        description: ID names this question of this attempt. It cannot
+                          be known in advance.
+                        type: string
+                      message:
+                        description: Message says what is about to happen, or what
+                          is needed.
+                        type: string
+                      screenshot:
+                        description: Screenshot is the address of a picture of the
+                          page.
+                        type: string
+                      until:
+                        description: Until is when the Run stops waiting.
+                        format: date-time
+                        type: string
+                    required:
+                    - id
+                    - message
+                    - until
+                    type: object
                   source:
                     description: Source is the digest of the url, prompt, input names
                       and user's Script that the Work came from.
