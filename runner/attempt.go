@@ -13,8 +13,6 @@ import (
 	"rote.dev/rote/internal/script"
 	"rote.dev/rote/internal/secret"
 	"rote.dev/rote/runner/internal/act"
-	"rote.dev/rote/runner/internal/agent"
-	"rote.dev/rote/runner/internal/replay"
 )
 
 // lastLookTimeout bounds the picture of a failure, which a stuck page never gives.
@@ -55,10 +53,10 @@ func (a *attempt) run(ctx context.Context) error {
 
 	actor := act.New(act.Config{
 		Work: work, Host: a.host, Browser: b, Scope: scope, Trace: a.folder.trace, Redactor: a.redactor,
-		Usage: a.usage, Pause: timeout.pause, Dir: a.folder.dir, Files: files,
+		Usage: a.usage, Pause: timeout.pause, Consult: a.consult, Dir: a.folder.dir, Files: files,
 	})
 	a.actor = actor
-	err = a.play(ctx, actor)
+	err = a.play(ctx)
 	if err == nil {
 		err = b.Fault(ctx)
 	}
@@ -108,17 +106,6 @@ func (a *attempt) open(ctx context.Context, scope *script.Scope) (*browser.Brows
 		closeAll()
 	}
 	return b, closeAll, err
-}
-
-func (a *attempt) play(ctx context.Context, actor *act.Actor) (err error) {
-	if a.work.Mode != v1alpha1.ModeExplore {
-		return replay.Run(ctx, actor, a.work.Script)
-	}
-	if a.model, err = model.New(a.work.Model, a.work.Budget, a.redactor); err != nil {
-		return err
-	}
-	a.result.Script, err = agent.Explore(ctx, actor, a.model, a.work)
-	return err
 }
 
 func (a *attempt) usage() v1alpha1.Usage {

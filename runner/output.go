@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 
@@ -41,16 +42,31 @@ func (a *attempt) keepOutput(output any) error {
 	if len(a.folder.output) <= protocol.MaxInlineOutput && string(raw) != "{}" {
 		a.result.Output = a.folder.output
 	}
-	if a.work.OutputSchema == nil || a.result.Outcome != "" {
+	if a.result.Outcome != "" {
 		return nil
 	}
-	schema, err := script.CompileSchema(a.work.OutputSchema)
+	// A message quotes values and cuts them short, after which a secret could not be recognised.
+	errs := []error{satisfies(a.folder.output, a.work.OutputSchema, "spec.outputSchema")}
+	var parts map[string]json.RawMessage
+	_ = json.Unmarshal(a.folder.output, &parts) // An output that is no object has no task's part.
+	for _, task := range a.work.Tasks {
+		if task.OutputSchema != nil {
+			errs = append(errs, satisfies(parts[task.Name], task.OutputSchema.Raw, "the outputSchema of task "+task.Name))
+		}
+	}
+	return cmp.Or(errs...)
+}
+
+func satisfies(output, rawSchema json.RawMessage, name string) error {
+	if rawSchema == nil {
+		return nil
+	}
+	schema, err := script.CompileSchema(rawSchema)
 	if err == nil {
-		// The message quotes values and cuts them short, after which a secret could not be recognised.
-		err = schema.Check(a.folder.output)
+		err = schema.Check(output)
 	}
 	if err != nil {
-		return protocol.Fail(v1alpha1.ReasonInvalidOutput, "the output does not satisfy spec.outputSchema: %v", err)
+		return protocol.Fail(v1alpha1.ReasonInvalidOutput, "the output does not satisfy %s: %v", name, err)
 	}
 	return nil
 }

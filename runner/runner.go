@@ -43,7 +43,10 @@ func Run(ctx context.Context, work protocol.Work, host protocol.Host, options ..
 		"version": trace.Version, "time": time.Now().UTC(), "run": work.Run, "mode": work.Mode, "inputs": work.Inputs,
 	})
 	if err := a.run(ctx); err != nil {
-		a.result.Failure, a.result.Script = a.doubted(a.failure(err)), nil
+		a.result.Failure = a.doubted(a.failure(err))
+	}
+	if a.result.Failure != nil && a.result.Outcome == "" {
+		a.result.Script = nil
 	}
 	folder.trace.Add(trace.KindEnd, "", map[string]any{"failure": a.result.Failure, "usage": a.result.Usage})
 

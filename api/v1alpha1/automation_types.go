@@ -116,11 +116,27 @@ const (
 	ApprovalDeny  Approval = "Deny"
 )
 
+// Recovery is a rung of the ladder that a Run climbs when a step cannot go on.
+//
+// +kubebuilder:validation:Enum=None;Selector;Model;Agent
+type Recovery string
+
+// The rungs, from the lowest.
+const (
+	RecoveryNone     Recovery = "None"
+	RecoverySelector Recovery = "Selector"
+	RecoveryModel    Recovery = "Model"
+	RecoveryAgent    Recovery = "Agent"
+)
+
 // Policy limits what a Run may do. A Run cannot loosen it.
 type Policy struct {
 	// Approval says what happens at a step that sends, buys, publishes or deletes. The default is Ask.
 	// +optional
 	Approval Approval `json:"approval,omitempty"`
+	// Recovery is the highest rung that a Run may use when a step cannot go on. The default is Agent.
+	// +optional
+	Recovery Recovery `json:"recovery,omitempty"`
 	// AllowedOrigins are the origins that a tab may show, beside the sites of url and of
 	// the literal gotos in the user's own Script. https://*.example.com covers subdomains.
 	// +kubebuilder:validation:MaxItems=100

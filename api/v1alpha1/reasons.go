@@ -11,6 +11,7 @@ const (
 	ReasonAssertionFailed   Reason = "AssertionFailed"
 	ReasonExtractionFailed  Reason = "ExtractionFailed"
 	ReasonInvalidOutput     Reason = "InvalidOutput"
+	ReasonNotCovered        Reason = "NotCovered"
 	ReasonNotProven         Reason = "NotProven"
 	ReasonUnexpectedDialog  Reason = "UnexpectedDialog"
 	ReasonDownloadFailed    Reason = "DownloadFailed"

@@ -46,6 +46,14 @@ type ScriptSpec struct {
 	// Output is a CEL expression that gives the Run's output. The default is the saved values.
 	// +optional
 	Output string `json:"output,omitempty"`
+	// Explored holds, for each path that was explored, the inputs that made its choices, as expressions with their values.
+	// +kubebuilder:validation:MaxItems=200
+	// +optional
+	Explored []map[string]string `json:"explored,omitempty"`
+	// Tasks are those that the steps were learned from.
+	// +kubebuilder:validation:MaxItems=32
+	// +optional
+	Tasks []LearnedTask `json:"tasks,omitempty"`
 }
 
 // Block is a named list of steps.

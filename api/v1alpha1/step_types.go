@@ -4,7 +4,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // Action is what a step does.
 //
-// +kubebuilder:validation:Enum=goto;back;reload;newTab;closeTab;click;hover;drag;scroll;fill;press;select;check;uncheck;upload;download;assert;extract;call;forEach;paginate;human;finish
+// +kubebuilder:validation:Enum=goto;back;reload;newTab;closeTab;click;hover;drag;scroll;fill;press;select;check;uncheck;upload;download;assert;extract;call;forEach;paginate;ask;human;finish
 type Action string
 
 // The actions.
@@ -30,6 +30,7 @@ const (
 	ActionCall     Action = "call"
 	ActionForEach  Action = "forEach"
 	ActionPaginate Action = "paginate"
+	ActionAsk      Action = "ask"
 	ActionHuman    Action = "human"
 	ActionFinish   Action = "finish"
 )
@@ -101,6 +102,10 @@ type Step struct {
 	// That is a CEL expression that an assert checks.
 	// +optional
 	That string `json:"that,omitempty"`
+	// Guard names the input that an assert checks against the values which the Script was learned for.
+	// With any other value the agent takes over, and adds a branch.
+	// +optional
+	Guard string `json:"guard,omitempty"`
 	// Message is what a failed assert says, as a template.
 	// +optional
 	Message string `json:"message,omitempty"`
@@ -154,6 +159,10 @@ type Step struct {
 	// +kubebuilder:validation:MaxLength=1024
 	// +optional
 	Once string `json:"once,omitempty"`
+	// Task is the task of the Automation that the step belongs to. What it saves is output under that name.
+	// +kubebuilder:validation:MaxLength=63
+	// +optional
+	Task string `json:"task,omitempty"`
 	// Tab is the tab that the step acts in. The default is main.
 	// +kubebuilder:validation:MaxLength=63
 	// +optional

@@ -56,3 +56,21 @@ func (b *Browser) CloseTab(name string) {
 func (b *Browser) hasUnclaimedTab() bool {
 	return slices.ContainsFunc(b.openTabs(), func(t *Tab) bool { return t.name == "" })
 }
+
+// Claim gives a name to the newest tab that the site has opened and no step has named, and reports whether there was one.
+func (b *Browser) Claim(name string) (claimed bool) {
+	b.update(func() {
+		for _, t := range slices.Backward(b.openTabs()) {
+			if t.name == "" && !claimed {
+				t.name, claimed = name, true
+			}
+		}
+	})
+	return claimed
+}
+
+// Has reports whether a tab of this name is open.
+func (b *Browser) Has(name string) bool {
+	_, err := b.Tab(name)
+	return err == nil
+}

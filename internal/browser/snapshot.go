@@ -187,8 +187,32 @@ func (s *Snapshot) Part(number int) string {
 	return fmt.Sprintf("%s\n%s\n(Part %d of %d.)", s.heading, s.parts[number-1], number, len(s.parts))
 }
 
+// Search returns the lines of the outline that hold a text, each with its neighbours, redacted.
+func (s *Snapshot) Search(text string) string {
+	lines, wanted := strings.Split(strings.Join(s.parts, "\n"), "\n"), squash(text)
+	var found strings.Builder
+	count, shown := 0, -1
+	for i, line := range lines {
+		if !strings.Contains(squash(line), wanted) {
+			continue
+		}
+		count++
+		for j := max(i-1, shown+1); j <= min(i+1, len(lines)-1) && found.Len()+len(lines[j]) < maxPartBytes/2; j++ {
+			if j > shown+1 {
+				found.WriteString("…\n")
+			}
+			found.WriteString(lines[j] + "\n")
+			shown = j
+		}
+	}
+	return fmt.Sprintf("%s\n%s(%d lines of the page match.)", s.heading, found.String(), count)
+}
+
 // Outline returns the whole outline, redacted.
 func (s *Snapshot) Outline() string { return s.heading + "\n" + strings.Join(s.parts, "\n") }
+
+// Reads returns the outline without its refs, which differ between two loads of one page.
+func (s *Snapshot) Reads() string { return likeRef.ReplaceAllString(s.Outline(), "[") }
 
 // Shows reports whether the text was visible anywhere, ignoring case and spacing.
 // It errs towards yes: a target may still not match the text.

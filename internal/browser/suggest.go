@@ -85,6 +85,11 @@ func (v *view) choose(ctx context.Context, candidates []candidate, handle int, b
 	}
 	target := candidates[found.Index].templated
 	target.Nth = found.Nth
+	return v.framed(ctx, target, bindings)
+}
+
+// framed puts the frames of the document around a target within it.
+func (v *view) framed(ctx context.Context, target v1alpha1.Target, bindings Bindings) (*v1alpha1.Target, error) {
 	if v.owner == nil {
 		return &target, nil
 	}

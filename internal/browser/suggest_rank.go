@@ -110,7 +110,7 @@ func bind(locator v1alpha1.Locator, bindings Bindings) []spelling {
 	text := wording(&l.templated)
 	if text == nil {
 		// An input called "email" does not make input[name=email] depend on it.
-		if _, uses := bindings.apply(locator.CSS, true); uses.anySecret() {
+		if _, uses := bindings.apply(locator.CSS+locator.XPath, true); uses.anySecret() {
 			return nil
 		}
 		l.cost = costNameless

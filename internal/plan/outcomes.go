@@ -16,7 +16,7 @@ var ownOutcomes = []string{v1alpha1.OutcomeDryRun, v1alpha1.OutcomeAlreadyDone}
 // ownReasons are all that a Run's status.reason may hold. A failing outcome's code goes there too, and must not pass for one.
 var ownReasons = []v1alpha1.Reason{
 	v1alpha1.ReasonTargetNotFound, v1alpha1.ReasonTargetAmbiguous, v1alpha1.ReasonValueRejected, v1alpha1.ReasonAssertionFailed,
-	v1alpha1.ReasonExtractionFailed, v1alpha1.ReasonInvalidOutput, v1alpha1.ReasonNotProven, v1alpha1.ReasonUnexpectedDialog,
+	v1alpha1.ReasonExtractionFailed, v1alpha1.ReasonInvalidOutput, v1alpha1.ReasonNotProven, v1alpha1.ReasonNotCovered, v1alpha1.ReasonUnexpectedDialog,
 	v1alpha1.ReasonDownloadFailed, v1alpha1.ReasonSiteUnavailable, v1alpha1.ReasonOriginNotAllowed, v1alpha1.ReasonApprovalRequired,
 	v1alpha1.ReasonApprovalDenied, v1alpha1.ReasonBudgetExceeded, v1alpha1.ReasonModelUnavailable, v1alpha1.ReasonExplorationFailed,
 	v1alpha1.ReasonDeadlineExceeded, v1alpha1.ReasonExpressionFailed, v1alpha1.ReasonInvalidScript, v1alpha1.ReasonBrowserFailed,

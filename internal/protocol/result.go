@@ -29,7 +29,8 @@ type Result struct {
 	Outcome string `json:"outcome,omitempty"`
 	// Message says what led to an Outcome that is a success.
 	Message string `json:"message,omitempty"`
-	// Script is what a successful exploration compiled.
+	// Script is what the attempt learned: by exploring, or as a revision of the Script that it replayed.
+	// An attempt that failed has one only if it ended in a declared outcome.
 	Script *v1alpha1.ScriptSpec `json:"script,omitempty"`
 	// Output is left out above MaxInlineOutput. OutputFile always has it.
 	Output json.RawMessage `json:"output,omitempty"`

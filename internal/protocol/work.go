@@ -2,7 +2,9 @@
 package protocol
 
 import (
+	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -24,7 +26,9 @@ type Work struct {
 	// URL and Prompt are templates.
 	URL    string `json:"url,omitempty"`
 	Prompt string `json:"prompt,omitempty"`
-	// Script is what to replay. It is nil when exploring.
+	// Tasks take the place of Prompt.
+	Tasks []v1alpha1.Task `json:"tasks,omitempty"`
+	// Script is what to replay. When exploring, it is nil, or an earlier Script whose unchanged tasks are replayed.
 	Script *v1alpha1.ScriptSpec `json:"script,omitempty"`
 
 	// Inputs holds the inputs that are not secret.
@@ -42,7 +46,10 @@ type Work struct {
 	// Allowed is where the top-level page of a tab may go.
 	Allowed  origin.Set        `json:"allowed"`
 	Approval v1alpha1.Approval `json:"approval"`
-	Model    *Model            `json:"model,omitempty"`
+	// Model is nil if there is none, or if the attempt has no use for one.
+	Model *Model `json:"model,omitempty"`
+	// Recovery is the highest rung of the ladder that the attempt may use.
+	Recovery v1alpha1.Recovery `json:"recovery"`
 	Budget   Budget            `json:"budget"`
 	Timeout  time.Duration     `json:"timeout"`
 	// WaitTimeout limits each wait for a person, during which Timeout is paused.
@@ -96,4 +103,18 @@ func (w *Work) Protected() []secret.Value {
 		}
 	}
 	return values
+}
+
+// AllTasks returns the Work's tasks. A single prompt is one task with no name.
+func (w *Work) AllTasks() []v1alpha1.Task {
+	if len(w.Tasks) == 0 {
+		task := v1alpha1.Task{Prompt: w.Prompt, URL: w.URL}
+		if w.OutputSchema != nil {
+			task.OutputSchema = &v1alpha1.JSON{Raw: w.OutputSchema}
+		}
+		return []v1alpha1.Task{task}
+	}
+	tasks := slices.Clone(w.Tasks)
+	tasks[0].URL = cmp.Or(tasks[0].URL, w.URL)
+	return tasks
 }

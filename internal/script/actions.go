@@ -22,7 +22,7 @@ type shape struct {
 
 var (
 	// everyStep are the fields that any action takes.
-	everyStep = []string{"when", "whenVisible", "optional", "once", "tab"}
+	everyStep = []string{"when", "whenVisible", "optional", "once", "tab", "task"}
 	onTarget  = [][]string{{"target"}}
 )
 
@@ -47,11 +47,12 @@ var shapes = map[v1alpha1.Action]shape{
 	v1alpha1.ActionUncheck:  {needs: onTarget, takes: acting()},
 	v1alpha1.ActionUpload:   {needs: [][]string{{"target"}, {"value", "values"}}, takes: acting()},
 	v1alpha1.ActionDownload: {needs: [][]string{{"target", "value"}}, takes: []string{"fileName", "saveAs", "dialog"}, proves: true},
-	v1alpha1.ActionAssert:   {needs: [][]string{{"expect", "that"}}, takes: []string{"target", "message", "outcome"}, proves: true, check: (*stepChecker).assertion},
+	v1alpha1.ActionAssert:   {needs: [][]string{{"expect", "that"}}, takes: []string{"target", "message", "outcome", "guard"}, proves: true, check: (*stepChecker).assertion},
 	v1alpha1.ActionExtract:  {needs: [][]string{{"target", "file"}}, takes: []string{"saveAs", "all", "min", "limit", "fields"}, proves: true, check: (*stepChecker).extraction},
 	v1alpha1.ActionCall:     {needs: [][]string{{"block"}}},
 	v1alpha1.ActionForEach:  {needs: [][]string{{"block"}, {"as"}, {"over", "target"}}, takes: []string{"saveAs", "min", "limit"}},
 	v1alpha1.ActionPaginate: {needs: [][]string{{"block"}, {"target"}}, takes: []string{"until", "limit", "saveAs"}},
+	v1alpha1.ActionAsk:      {needs: [][]string{{"value"}, {"saveAs", "fields"}}, check: (*stepChecker).question},
 	v1alpha1.ActionHuman:    {needs: [][]string{{"value"}}, takes: []string{"saveAs"}},
 	v1alpha1.ActionFinish:   {takes: []string{"outcome", "message"}, proves: true},
 }
@@ -77,7 +78,7 @@ var stepFields = []stepField{
 	{"modifiers", "", func(s *step) bool { return len(s.Modifiers) > 0 }, (*stepChecker).modifiers},
 	{"position", "", func(s *step) bool { return s.Position != nil }, nil},
 	{"fileName", "", func(s *step) bool { return s.FileName != "" }, (*stepChecker).fileName},
-	{"saveAs", "", func(s *step) bool { return s.SaveAs != "" }, func(c *stepChecker) { c.newName(c.path.Child("saveAs"), c.step.SaveAs) }},
+	{"saveAs", "summary", func(s *step) bool { return s.SaveAs != "" }, func(c *stepChecker) { c.newName(c.path.Child("saveAs"), c.step.SaveAs) }},
 	{"expect", "{visible: true}", func(s *step) bool { return s.Expect != nil }, (*stepChecker).expect},
 	{"that", "", func(s *step) bool { return s.That != "" }, func(c *stepChecker) { c.expression(c.path.Child("that"), c.step.That) }},
 	{"message", "", func(s *step) bool { return s.Message != "" }, (*stepChecker).message},
@@ -95,6 +96,8 @@ var stepFields = []stepField{
 	{"whenVisible", "", func(s *step) bool { return s.WhenVisible != nil }, func(c *stepChecker) { c.target(c.path.Child("whenVisible"), c.step.WhenVisible) }},
 	{"optional", "", func(s *step) bool { return s.Optional }, (*stepChecker).optional},
 	{"once", "", func(s *step) bool { return s.Once != "" }, (*stepChecker).once},
+	{"guard", "", func(s *step) bool { return s.Guard != "" }, (*stepChecker).guard},
+	{"task", "", func(s *step) bool { return s.Task != "" }, func(c *stepChecker) { c.newName(c.path.Child("task"), TaskVariable(c.step.Task)) }},
 	{"tab", "", func(s *step) bool { return s.Tab != "" }, nil},
 	{"opensTab", "", func(s *step) bool { return s.OpensTab != "" }, nil},
 	{"dialog", "", func(s *step) bool { return s.Dialog != nil }, (*stepChecker).dialog},

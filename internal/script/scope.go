@@ -3,7 +3,9 @@ package script
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -200,4 +202,20 @@ func withSecrets(secrets []secret.Value, more ...secret.Value) []secret.Value {
 		}
 	}
 	return secrets
+}
+
+// Names returns the names that the scope has a value for, apart from secrets.
+func (s *Scope) Names() []string { return slices.Sorted(maps.Keys(s.values)) }
+
+// Literal returns the value of an expression as CEL writes it, or "" if it has none.
+func (s *Scope) Literal(expression string) string {
+	value, err := s.Eval(expression)
+	if err != nil {
+		return ""
+	}
+	if text, ok := value.(string); ok {
+		return strconv.Quote(text)
+	}
+	encoded, _ := json.Marshal(value) // It came from JSON.
+	return string(encoded)
 }

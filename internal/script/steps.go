@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"iter"
 	"slices"
+	"strconv"
+	"strings"
 
 	"rote.dev/rote/api/v1alpha1"
 )
@@ -71,4 +73,33 @@ func OpenedBy(step *v1alpha1.Step) string {
 		return cmp.Or(step.OpensTab, step.Tab)
 	}
 	return step.OpensTab
+}
+
+// TaskVariable is the name under which expressions find a task's output.
+func TaskVariable(task string) string { return strings.ReplaceAll(task, "-", "_") }
+
+// Prune drops the blocks that nothing runs.
+func Prune(spec *v1alpha1.ScriptSpec) {
+	var roots []string
+	for i := range spec.Steps {
+		roots = append(roots, spec.Steps[i].Block)
+	}
+	for i := range spec.Interrupts {
+		roots = append(roots, spec.Interrupts[i].Block)
+	}
+	for _, root := range slices.Clone(roots) {
+		for _, step := range Reach(spec, root, func(*v1alpha1.Step) bool { return true }) {
+			roots = append(roots, step.Block)
+		}
+	}
+	spec.Blocks = slices.DeleteFunc(slices.Clone(spec.Blocks), func(b v1alpha1.Block) bool { return !slices.Contains(roots, b.Name) })
+}
+
+// FreeBlockName returns a name like the given one that no block of the Script has.
+func FreeBlockName(spec *v1alpha1.ScriptSpec, like string) string {
+	name := like
+	for n := 2; slices.ContainsFunc(spec.Blocks, func(b v1alpha1.Block) bool { return b.Name == name }); n++ {
+		name = like + strconv.Itoa(n)
+	}
+	return name
 }

@@ -88,8 +88,9 @@ func validateInputs(path *field.Path, inputs []v1alpha1.ScriptInput) field.Error
 }
 
 // CheckStep reports what is wrong with one step, given the inputs and the names that earlier steps saved.
-func CheckStep(step *v1alpha1.Step, inputs []v1alpha1.ScriptInput, saved []string) error {
-	checker := stepChecker{step: step, inputs: inputs, names: declare(inputs, saved)}
+// refs name the element loops that it is in.
+func CheckStep(step *v1alpha1.Step, inputs []v1alpha1.ScriptInput, saved []string, refs ...string) error {
+	checker := stepChecker{step: step, inputs: inputs, refs: refs, names: declare(inputs, saved)}
 	checker.run()
 	if len(checker.errs) == 0 {
 		return nil

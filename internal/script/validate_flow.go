@@ -68,6 +68,9 @@ func (f *flowChecker) checker(step *v1alpha1.Step, path *field.Path) *stepChecke
 func (f *flowChecker) steps(path *field.Path, steps []v1alpha1.Step) {
 	for i := range steps {
 		step := &steps[i]
+		if _, taken := f.names[TaskVariable(step.Task)]; step.Task != "" && !taken {
+			f.names[TaskVariable(step.Task)] = false
+		}
 		c := f.checker(step, path.Index(i))
 		c.run()
 		if !f.tabs[step.Tab] && step.Tab != "" {
@@ -76,7 +79,7 @@ func (f *flowChecker) steps(path *field.Path, steps []v1alpha1.Step) {
 		if step.Block != "" {
 			f.loop(c, step)
 		}
-		if _, known := shapes[step.Action]; known && len(f.running) == 0 && i == len(steps)-1 && len(c.errs) == 0 && !Proves(f.spec, step) {
+		if _, known := shapes[step.Action]; known && len(f.running) == 0 && i == len(steps)-1 && len(c.errs) == 0 && !endsInProof(f.spec) {
 			c.invalid(c.path, "the Script ends with %s, so nothing shows that it worked; end it with an assert, a download or an extract", step.Action)
 		}
 		for _, err := range c.errs {
@@ -128,4 +131,14 @@ func (f *flowChecker) enter(c *stepChecker, path *field.Path, name string) {
 		f.steps(f.root.Child("blocks").Index(index).Child("steps"), f.spec.Blocks[index].Steps)
 		f.running = f.running[:len(f.running)-1]
 	}
+}
+
+// endsInProof passes over last steps that leave the page alone.
+func endsInProof(spec *v1alpha1.ScriptSpec) bool {
+	for _, step := range slices.Backward(spec.Steps) {
+		if step.Action != v1alpha1.ActionAsk && step.Action != v1alpha1.ActionCloseTab {
+			return Proves(spec, &step)
+		}
+	}
+	return false
 }

@@ -178,6 +178,21 @@ func (c *stepChecker) once() {
 	}
 }
 
+func (c *stepChecker) guard() {
+	if c.step.That == "" || c.step.Outcome != "" {
+		c.forbidden(c.path.Child("guard"), "guard goes with that, and with no outcome")
+	}
+}
+
+func (c *stepChecker) question() {
+	if c.step.Value == nil {
+		return
+	}
+	if secrets, _ := c.names.checkTemplate(*c.step.Value); len(secrets) > 0 {
+		c.forbidden(c.path.Child("value"), "%s is a secret, which never goes to a model", secrets[0])
+	}
+}
+
 func (c *stepChecker) dialog() {
 	c.template(c.path.Child("dialog", "text"), c.step.Dialog.Text, maxValueLength)
 }

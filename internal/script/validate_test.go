@@ -27,7 +27,7 @@ func TestValidateSteps(t *testing.T) {
 		`{action: download, value: /a, saveAs: file}, {action: assert, that: file.size > 0}`:                 "",
 		`{action: select, target: {role: listbox}, values: [a, "{{ month }}"]}`:                              "",
 
-		`{action: clik}`:                        `steps[0].action: Invalid value: "clik" is not known; use one of: assert, back, call,`,
+		`{action: clik}`:                        `steps[0].action: Invalid value: "clik" is not known; use one of: ask, assert, back,`,
 		`{action: click, intent: Sign in}`:      `click needs target; add one such as target: {role: button, name: Save} (step 1, "Sign in")`,
 		`{action: fill, target: {label: A}}`:    "steps[0].value: Required value: fill needs value",
 		`{action: goto, value: a.test/login}`:   "start it with https://",

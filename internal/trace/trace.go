@@ -35,6 +35,7 @@ const (
 	KindResult     Kind = "result"
 	KindQuestion   Kind = "question"
 	KindAnswer     Kind = "answer"
+	KindChoice     Kind = "choice"
 	KindModel      Kind = "model"
 	KindPicture    Kind = "picture"
 	KindNavigation Kind = "navigation"

@@ -387,6 +387,15 @@ spec:
                     - Allow
                     - Deny
                     type: string
+                  recovery:
+                    description: Recovery is the highest rung that a Run may use when
+                      a step cannot go on. The default is Agent.
+                    enum:
+                    - None
+                    - Selector
+                    - Model
+                    - Agent
+                    type: string
                 type: object
               prompt:
                 description: Prompt says what to do. It refers to inputs as templates.

@@ -94,6 +94,7 @@ spec:
                             - call
                             - forEach
                             - paginate
+                            - ask
                             - human
                             - finish
                             type: string
@@ -355,6 +356,11 @@ spec:
                             description: FileName names a download, as a template.
                               The default is the site's name for it.
                             type: string
+                          guard:
+                            description: |-
+                              Guard names the input that an assert checks against the values which the Script was learned for.
+                              With any other value the agent takes over, and adds a branch.
+                            type: string
                           intent:
                             description: Intent says what the step is for.
                             maxLength: 1024
@@ -564,6 +570,12 @@ spec:
                                 altText, title, testId, css, xpath and ref
                               rule: (has(self.role)?1:0)+(has(self.label)?1:0)+(has(self.text)?1:0)+(has(self.placeholder)?1:0)+(has(self.altText)?1:0)+(has(self.title)?1:0)+(has(self.testId)?1:0)+(has(self.css)?1:0)+(has(self.xpath)?1:0)+(has(self.ref)?1:0)
                                 == 1
+                          task:
+                            description: Task is the task of the Automation that the
+                              step belongs to. What it saves is output under that
+                              name.
+                            maxLength: 63
+                            type: string
                           that:
                             description: That is a CEL expression that an assert checks.
                             type: string
@@ -856,6 +868,15 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              explored:
+                description: Explored holds, for each path that was explored, the
+                  inputs that made its choices, as expressions with their values.
+                items:
+                  additionalProperties:
+                    type: string
+                  type: object
+                maxItems: 200
+                type: array
               inputs:
                 description: Inputs are the names that the steps' templates may use.
                 items:
@@ -1048,6 +1069,7 @@ spec:
                       - call
                       - forEach
                       - paginate
+                      - ask
                       - human
                       - finish
                       type: string
@@ -1302,6 +1324,11 @@ spec:
                       description: FileName names a download, as a template. The default
                         is the site's name for it.
                       type: string
+                    guard:
+                      description: |-
+                        Guard names the input that an assert checks against the values which the Script was learned for.
+                        With any other value the agent takes over, and adds a branch.
+                      type: string
                     intent:
                       description: Intent says what the step is for.
                       maxLength: 1024
@@ -1508,6 +1535,11 @@ spec:
                           altText, title, testId, css, xpath and ref
                         rule: (has(self.role)?1:0)+(has(self.label)?1:0)+(has(self.text)?1:0)+(has(self.placeholder)?1:0)+(has(self.altText)?1:0)+(has(self.title)?1:0)+(has(self.testId)?1:0)+(has(self.css)?1:0)+(has(self.xpath)?1:0)+(has(self.ref)?1:0)
                           == 1
+                    task:
+                      description: Task is the task of the Automation that the step
+                        belongs to. What it saves is output under that name.
+                      maxLength: 63
+                      type: string
                     that:
                       description: That is a CEL expression that an assert checks.
                       type: string
@@ -1786,6 +1818,24 @@ spec:
                   type: object
                 maxItems: 500
                 minItems: 1
+                type: array
+              tasks:
+                description: Tasks are those that the steps were learned from.
+                items:
+                  description: LearnedTask says which wording of a task a Script's
+                    steps were learned from.
+                  properties:
+                    digest:
+                      maxLength: 80
+                      type: string
+                    name:
+                      maxLength: 63
+                      type: string
+                  required:
+                  - digest
+                  - name
+                  type: object
+                maxItems: 32
                 type: array
             required:
             - steps

@@ -6,6 +6,7 @@ const ENCLOSING_ROLES = new Set(
   `alertdialog banner complementary contentinfo dialog form grid group listbox main menu navigation radiogroup region
   search table tablist tabpanel toolbar`.split(/\s+/),
 );
+const STATE_CLASS = /active|selected|hover|focus|open|odd|even|first|last/i;
 const MAX_WORDING = 120;
 const MAX_ENCLOSURES = 6;
 
@@ -50,7 +51,7 @@ function stableSelectors(element) {
   const selectors = [];
   if (name && /^[\w.$[\]-]+$/.test(name) && !/\d{3}|[0-9a-f]{8}/i.test(name)) selectors.push(`${tag}[name="${name}"]`);
   if (looksChosen(id)) selectors.push(`#${id}`);
-  const [chosen] = Array.from(element.classList).filter((word) => looksChosen(word) && !/active|selected|hover|focus|open|odd|even/i.test(word));
+  const [chosen] = Array.from(element.classList).filter((word) => looksChosen(word) && !STATE_CLASS.test(word));
   if (chosen) selectors.push(`${tag}.${chosen}`);
   return selectors;
 }

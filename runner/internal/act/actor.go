@@ -28,6 +28,8 @@ type Config struct {
 	Dir string
 	// Files are the file inputs, by their inputs' names.
 	Files map[string]File
+	// Consult has the model answer a question in text.
+	Consult func(ctx context.Context, question string) (string, error)
 	// Pause stops the Run's timeout until resume is called.
 	Pause func() (resume func())
 	// Usage says what the Run has spent on the model so far.
@@ -39,7 +41,11 @@ type Actor struct {
 	config Config
 	begun  int
 	saved  saved
-	book   book
+	// output is all that has been saved, and task the task whose part of it is being filled.
+	output  map[string]any
+	task    string
+	lastTab string
+	book    book
 	// guards are the checks that have passed since the page was last acted on.
 	guards []*v1alpha1.Step
 	asked  int
@@ -52,7 +58,8 @@ func New(config Config) *Actor {
 	for name, file := range config.Files {
 		config.Scope.Set(name, file.record())
 	}
-	return &Actor{config: config, saved: newSaved(), book: newBook(), names: map[string]bool{}}
+	saved := newSaved()
+	return &Actor{config: config, saved: saved, output: saved.values, book: newBook(), names: map[string]bool{}}
 }
 
 // Scope holds the inputs and the saved values.
@@ -60,6 +67,9 @@ func (a *Actor) Scope() *script.Scope { return a.config.Scope }
 
 // Browser is for looking at the page. Whatever changes the page goes through Do.
 func (a *Actor) Browser() *browser.Browser { return a.config.Browser }
+
+// LastTab is the tab of the last step.
+func (a *Actor) LastTab() string { return cmp.Or(a.lastTab, browser.MainTab) }
 
 // Trace is the Run's trace.
 func (a *Actor) Trace() *trace.Writer { return a.config.Trace }
@@ -72,7 +82,7 @@ type Option func(*action)
 
 // At says where in its Script the step stands, such as "step 5", and which of the Script's own steps that is part of.
 func At(position string, number, of int) Option {
-	return func(a *action) { a.position, a.number, a.of = position, number, of }
+	return func(a *action) { a.position, a.number, a.of = position, cmp.Or(number, a.number), of }
 }
 
 // WhenStuck is called while the step cannot go on, and before anything is taken to be absent.
@@ -82,6 +92,9 @@ func WhenStuck(stuck func(ctx context.Context, tab *browser.Tab, absent bool) er
 		a.stuck = func(ctx context.Context, absent bool) error { return stuck(ctx, a.tab, absent) }
 	}
 }
+
+// Barring refuses the step, and says why, if it turns out to be an approval step.
+func Barring(why string) Option { return func(a *action) { a.barred = why } }
 
 // Done is what came of a step.
 type Done struct {
@@ -93,6 +106,8 @@ type Done struct {
 	Once *Once
 	// Risk is that of the action, if one was sent to the page.
 	Risk v1alpha1.Risk
+	// Dispatched says that the page may have got the action, even if the step failed.
+	Dispatched bool
 	// Items are what a forEach goes through.
 	Items []Item
 }
@@ -117,6 +132,7 @@ type action struct {
 	element     *browser.Element
 	urlBefore   string
 	filesBefore int
+	barred      string
 	once        *Once
 	// approved is the subject that a person has said yes to, and committed says that the ledger has the step.
 	approved  string
@@ -131,6 +147,8 @@ type action struct {
 // or else the cause of the context or of WhenStuck.
 func (a *Actor) Do(ctx context.Context, step *v1alpha1.Step, options ...Option) (Done, error) {
 	a.begun++
+	a.enterTask(step.Task)
+	a.lastTab = step.Tab
 	act := &action{Actor: a, step: step, verb: verbs[step.Action], position: fmt.Sprintf("step %d", a.begun), number: a.begun, tabName: cmp.Or(step.Tab, browser.MainTab)}
 	for _, option := range options {
 		option(act)
@@ -147,6 +165,7 @@ func (a *Actor) Do(ctx context.Context, step *v1alpha1.Step, options ...Option) 
 		act.noteFinished()
 	}
 	act.recordResult(err, time.Since(began))
+	act.done.Dispatched = act.dispatched || act.committed
 	return act.done, err
 }
 

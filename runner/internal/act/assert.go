@@ -1,6 +1,7 @@
 package act
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -17,6 +18,8 @@ func (a *action) assert(ctx context.Context) error {
 	if a.step.That != "" {
 		holds, err := a.config.Scope.Holds(a.step.That)
 		switch {
+		case a.step.Guard != "" && !holds:
+			return a.uncovered()
 		case err != nil:
 			return BadExpression("that", err)
 		case !holds:
@@ -45,6 +48,15 @@ func (a *action) assert(ctx context.Context) error {
 		return a.untrue(failure.Message)
 	}
 	return err
+}
+
+func (a *action) uncovered() error {
+	const cure = "A Run with a model, and policy.recovery: Agent, takes over here and adds it to the Script"
+	if a.step.Guard == script.Unexplored {
+		return protocol.Fail(v1alpha1.ReasonNotCovered, "the Script knows the flow only up to here. %s", cure)
+	}
+	return protocol.Fail(v1alpha1.ReasonNotCovered, "the Script was learned for another %s, and has no branch for %s. %s",
+		a.step.Guard, cmp.Or(a.config.Scope.Literal(a.step.Guard), "its absence"), cure)
 }
 
 // untrue is the failure of an assertion: the step's own message, and then what was seen.

@@ -11,6 +11,9 @@ import (
 	"rote.dev/rote/internal/script"
 )
 
+// ReasonBarred is the reason of a step that Barring refused. No Run ends with it.
+const ReasonBarred v1alpha1.Reason = "Barred"
+
 // authorise decides whether the action may be sent, and records the decision.
 func (a *action) authorise(ctx context.Context) error {
 	d := decision{Assessment: a.assess(), Verdict: allowed}
@@ -77,6 +80,8 @@ func (a *action) checkApproval(d *decision) error {
 	policy := a.config.Work.Approval
 	d.Checks = append(d.Checks, "approval: "+string(policy))
 	switch {
+	case a.barred != "":
+		return protocol.Fail(ReasonBarred, "it needs approval, since %s, and %s", d.Why, a.barred)
 	case a.config.Work.DryRun:
 		return &End{Outcome: v1alpha1.OutcomeDryRun, Message: "the dry run stops here, since " + d.Why}
 	case policy == v1alpha1.ApprovalDeny:

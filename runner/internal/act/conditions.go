@@ -61,7 +61,7 @@ func (a *action) prepare(ctx context.Context) (applies bool, err error) {
 
 func (a *action) needsNoTab() bool {
 	switch a.step.Action {
-	case v1alpha1.ActionNewTab, v1alpha1.ActionCloseTab, v1alpha1.ActionCall, v1alpha1.ActionFinish:
+	case v1alpha1.ActionNewTab, v1alpha1.ActionCloseTab, v1alpha1.ActionCall, v1alpha1.ActionFinish, v1alpha1.ActionAsk:
 		return true
 	default:
 		return a.step.That != "" || a.step.Over != "" || a.step.File != ""

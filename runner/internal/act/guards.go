@@ -19,7 +19,7 @@ func (a *action) noteGuard() {
 	case v1alpha1.ActionFill, v1alpha1.ActionSelect, v1alpha1.ActionCheck, v1alpha1.ActionUncheck, v1alpha1.ActionUpload:
 		// Filling in a card number leaves the price to be checked, and may well end what a plain assertion saw.
 		a.guards = slices.DeleteFunc(a.guards, func(g *v1alpha1.Step) bool { return g.Expect != nil && g.Outcome == "" })
-	case v1alpha1.ActionCall, v1alpha1.ActionHover, v1alpha1.ActionScroll, v1alpha1.ActionHuman:
+	case v1alpha1.ActionCall, v1alpha1.ActionHover, v1alpha1.ActionScroll, v1alpha1.ActionHuman, v1alpha1.ActionAsk:
 	default:
 		a.guards = nil
 	}

@@ -1,7 +1,9 @@
 package act
 
 import (
+	"maps"
 	"reflect"
+	"strings"
 
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/script"
@@ -25,8 +27,47 @@ func (a *Actor) Save(name string, value any) {
 	a.config.Scope.Set(name, value)
 }
 
-// Saved returns the saved values.
-func (a *Actor) Saved() map[string]any { return a.saved.values }
+// Saved returns the saved values, apart from those whose names start with _, which only serve later steps.
+func (a *Actor) Saved() map[string]any { return public(a.output) }
+
+func public(values map[string]any) map[string]any {
+	shown := make(map[string]any, len(values))
+	for name, value := range values {
+		switch value := value.(type) {
+		case taskOutput:
+			shown[name] = public(value)
+		case passes:
+			list := make([]any, len(value))
+			for i, pass := range value {
+				list[i] = public(pass.(map[string]any))
+			}
+			shown[name] = list
+		default:
+			shown[name] = value
+		}
+	}
+	maps.DeleteFunc(shown, func(name string, _ any) bool { return strings.HasPrefix(name, "_") })
+	return shown
+}
+
+// taskOutput is what the steps of one task have saved.
+type taskOutput map[string]any
+
+// passes are the objects that a loop has collected. Unlike extracted rows, their keys are the names of saved values.
+type passes []any
+
+// Task is the task whose steps are being taken, or "".
+func (a *Actor) Task() string { return a.task }
+
+// enterTask has what is saved from now on go under a task's name.
+func (a *Actor) enterTask(task string) {
+	if task == "" || task == a.task {
+		return
+	}
+	a.task, a.saved.values = task, map[string]any{}
+	a.output[task] = taskOutput(a.saved.values)
+	a.config.Scope.Set(script.TaskVariable(task), a.saved.values)
+}
 
 // saveAll keeps a list, which inside a loop goes on from the one that is there.
 func (a *action) saveAll(name string, rows []any) {
@@ -68,13 +109,13 @@ func (a *Actor) Loop(step *v1alpha1.Step, body []*v1alpha1.Step, run func(pass f
 		}
 		return run(func(pass func() error) error { return pass() })
 	}
-	passes := []any{}
-	if earlier, ok := outer.values[step.SaveAs].([]any); ok && outer.loops > 0 {
-		passes = earlier
+	all := passes{}
+	if earlier, ok := outer.values[step.SaveAs].(passes); ok && outer.loops > 0 {
+		all = earlier
 	}
 	keep := func() {
-		outer.values[step.SaveAs] = passes
-		a.config.Scope.Set(step.SaveAs, passes)
+		outer.values[step.SaveAs] = all
+		a.config.Scope.Set(step.SaveAs, []any(all))
 	}
 	keep()
 	return run(func(pass func() error) error {
@@ -82,7 +123,7 @@ func (a *Actor) Loop(step *v1alpha1.Step, body []*v1alpha1.Step, run func(pass f
 		a.Declare(body)
 		err := pass()
 		if err == nil || len(a.saved.values) > 0 {
-			passes = append(passes, a.saved.values)
+			all = append(all, a.saved.values)
 		}
 		keep()
 		return err

@@ -36,6 +36,7 @@ var verbs = map[v1alpha1.Action]verb{
 	v1alpha1.ActionCall:     {"", (*action).enter},
 	v1alpha1.ActionForEach:  {"", (*action).gather},
 	v1alpha1.ActionPaginate: {"", (*action).enter},
+	v1alpha1.ActionAsk:      {"", (*action).consult},
 	v1alpha1.ActionHuman:    {"", (*action).human},
 	v1alpha1.ActionFinish:   {"", (*action).finish},
 }

@@ -1,4 +1,3 @@
-// Package agent explores: it has a model work a task out on the live site, and compiles the steps that worked to a Script.
 package agent
 
 import (
@@ -6,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"rote.dev/rote/api/v1alpha1"
@@ -24,152 +24,162 @@ const (
 	maxNote   = 600
 )
 
-// explorer is one exploration. Inside it, a *protocol.Failure ends the exploration,
-// and any other error is a remark that the model gets to answer.
+// explorer is one stretch of a Run in which the model chooses the steps. Inside it, an error for
+// which ends is true ends the exploration, and any other is a remark that the model gets to answer.
 type explorer struct {
-	actor  *act.Actor
+	*Agent
 	model  *model.Client
-	work   *protocol.Work
+	task   v1alpha1.Task
 	inputs *inputs
-	path   path
 	memory memory
+	// path is that of the innermost loop, or else of the whole stretch.
+	path  *path
+	loops []*loop
+	tab   string
+	// stop is the replay that is being taken over, if any.
+	stop *takeOver
+
+	// call is what the model has asked for and is not done yet, and seen the page that it was shown.
+	call *actCall
+	seen *browser.Snapshot
 
 	// What the next request shows.
+	told         []string
 	page         *browser.Snapshot
-	part         int
+	view         lookCall
 	picture      []byte
-	note, remark string
+	memo, remark string
 
+	// causes are the inputs that the model says led to a choice, and irrelevant those that it says led to none.
+	causes, irrelevant []string
 	// warned says that the model has been told of inputs that no step reads.
 	warned bool
+	ending ending
 }
 
-// Explore does the Work's prompt from its URL, and returns the Script that does it again.
-// Every step goes through the actor, exactly as it will be replayed.
-func Explore(ctx context.Context, actor *act.Actor, m *model.Client, work *protocol.Work) (*v1alpha1.ScriptSpec, error) {
-	in, err := newInputs(work, actor.Scope())
-	if err != nil {
-		return nil, err
-	}
-	e := &explorer{actor: actor, model: m, work: work, inputs: in, memory: newMemory()}
-	if err := e.open(ctx); err != nil {
-		return nil, cmp.Or(context.Cause(ctx), err)
-	}
+// errOver says that the model has come to the end of the task, or of a loop's first pass.
+var errOver = errors.New("it is over")
+
+// drive has the model choose steps until it is over.
+func (e *explorer) drive(ctx context.Context) error {
 	for fruitless := 0; fruitless < maxFruitless; {
 		reached := e.memory.reached()
-		spec, err := e.turn(ctx)
-		switch {
+		switch err := e.turn(ctx); {
+		case errors.Is(err, errOver):
+			return nil
 		case err != nil && ctx.Err() != nil:
-			return nil, context.Cause(ctx)
-		case spec != nil, ends(err):
-			return spec, err
+			return context.Cause(ctx)
+		case ends(err):
+			return err
 		case err != nil:
 			e.remark = err.Error()
 		}
+		e.call = nil
 		if fruitless++; e.memory.reached() > reached {
 			fruitless = 0
 		}
 	}
-	if e.remark == "" {
-		e.remark = "it was going in circles"
-	}
-	return nil, protocol.Fail(v1alpha1.ReasonExplorationFailed,
-		"the model got no further in %d calls; say in the prompt what to do and what success looks like. In the last: %s", maxFruitless, e.remark)
+	return protocol.Fail(v1alpha1.ReasonExplorationFailed,
+		"the model got no further in %d calls; say in the prompt what to do and what success looks like. In the last: %s",
+		maxFruitless, cmp.Or(e.remark, "it was going in circles"))
 }
 
-func (e *explorer) open(ctx context.Context) error {
-	step := v1alpha1.Step{Action: v1alpha1.ActionGoto, Intent: "Open the site", Value: new(e.work.URL)}
-	if _, err := e.actor.Do(ctx, &step); err != nil {
-		return err
+// turn asks the model once, unless some of its last answer is still to be done, and does what it says.
+func (e *explorer) turn(ctx context.Context) error {
+	if e.call != nil {
+		return e.work(ctx)
 	}
-	e.path.add(step, &browser.Snapshot{})
-	return e.observe(ctx)
-}
-
-// turn asks the model once and does what it says. It returns the Script once the task is done.
-func (e *explorer) turn(ctx context.Context) (*v1alpha1.ScriptSpec, error) {
-	reply, err := e.ask(ctx)
+	reply, err := Complete(ctx, e.model, e.Actor.Trace(), e.request())
 	if err != nil {
-		return nil, err
+		return err
 	}
 	e.remark, e.picture = "", nil
 	call, err := parse(reply)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	switch call := call.(type) {
 	case *actCall:
-		return e.act(ctx, call)
+		e.call, e.seen, e.memo = call, e.page, cmp.Or(clip(call.Note, maxNote), e.memo)
+		e.irrelevant = append(e.irrelevant, call.Irrelevant...)
+		// The page has had the whole of a model call in which to change.
+		if err := e.observe(ctx); err != nil {
+			return err
+		}
+		return e.work(ctx)
 	case *lookCall:
-		return nil, e.look(ctx, call)
+		return e.look(ctx, call)
 	default:
-		return nil, protocol.Fail(v1alpha1.ReasonExplorationFailed, "the model gave up: %s", clip(call.(*giveUpCall).Reason, maxQuoted))
+		return protocol.Fail(v1alpha1.ReasonExplorationFailed, "the model gave up: %s", clip(call.(*giveUpCall).Reason, maxQuoted))
 	}
 }
 
-func (e *explorer) look(ctx context.Context, call *lookCall) error {
+func (e *explorer) look(ctx context.Context, call *lookCall) (err error) {
 	if err := e.observe(ctx); err != nil {
 		return err
 	}
 	if call.Part > e.page.Parts() {
 		return fmt.Errorf("the page's last part is %d", e.page.Parts())
 	}
-	e.part = max(call.Part, 1)
-	e.memory.visit(e.page, lookCall{call.Screenshot, e.part})
-	if !call.Screenshot {
-		return nil
+	e.view = *call
+	e.memory.visit(e.page, call)
+	if call.Screenshot {
+		e.picture, err = e.screenshot(ctx)
 	}
-	var err error
-	e.picture, err = e.screenshot(ctx)
 	return err
 }
 
-func (e *explorer) act(ctx context.Context, call *actCall) (*v1alpha1.ScriptSpec, error) {
-	if call.Note != "" {
-		e.note = clip(call.Note, maxNote)
-	}
-	// The page has had the whole of a model call in which to change.
-	seen := e.page
-	if err := e.observe(ctx); err != nil {
-		return nil, err
-	}
-	for i := range call.Steps {
-		p := &call.Steps[i]
-		if reason := outdated(p, seen, e.page); reason != "" {
-			return nil, fmt.Errorf("%s, so step %d (%s) and any after it were not taken", reason, i+1, p.Action)
+// work takes the steps that are left of the call. A loop's first pass goes on with the same call, or with later ones.
+func (e *explorer) work(ctx context.Context) error {
+	for e.call.next < len(e.call.Steps) {
+		call := e.call
+		p := &call.Steps[call.next]
+		call.next++
+		number := call.next
+		if reason := outdated(p, e.seen, e.page); reason != "" {
+			return fmt.Errorf("%s, so step %d (%s) and any after it were not taken", reason, number, p.Action)
 		}
-		step, err := e.prepare(ctx, p)
-		if err == nil && call.Done && i == len(call.Steps)-1 {
-			err = e.warnOfUnread(step, call.Irrelevant)
-		}
-		if err == nil {
-			err = e.take(ctx, p, step)
-		}
-		if ends(err) {
-			return nil, err
+		if err := e.perform(ctx, p, call.Done && number == len(call.Steps)); ends(err) || errors.Is(err, errOver) {
+			return err
 		} else if err != nil {
-			return nil, fmt.Errorf("step %d (%s) failed, and any after it were not taken: %w", i+1, p.Action, err)
+			return fmt.Errorf("step %d (%s) failed, and any after it were not taken: %w", number, p.Action, err)
 		}
 	}
-	switch {
-	case !call.Done:
-		return nil, nil
-	case !e.path.proved():
-		return nil, errors.New("nothing proves that the task is done; end with an assert or a download")
+	return e.conclude(ctx, e.call)
+}
+
+func (e *explorer) perform(ctx context.Context, p *proposal, last bool) error {
+	if e.stop != nil && e.stop.onlyLooks != "" {
+		return errors.New(e.stop.onlyLooks)
 	}
-	return e.path.compile(e.inputs, call.Irrelevant)
+	switch p.Action {
+	case v1alpha1.ActionForEach:
+		return e.beginLoop(ctx, p)
+	case actionEndLoop:
+		return e.endLoop(ctx)
+	case v1alpha1.ActionExtract:
+		return e.extract(ctx, p)
+	default:
+	}
+	step, err := e.prepare(ctx, p)
+	if err == nil && last {
+		err = e.warnOfUnread(step, p)
+	}
+	if err != nil {
+		return err
+	}
+	return e.take(ctx, p, step)
 }
 
 // warnOfUnread gives the model one chance to tie a download to its inputs, before the Script is guarded against them.
 // Earlier steps are past mending.
-func (e *explorer) warnOfUnread(last *v1alpha1.Step, irrelevant []string) error {
-	if e.warned || last.Action != v1alpha1.ActionDownload {
+func (e *explorer) warnOfUnread(last *v1alpha1.Step, p *proposal) error {
+	if e.warned || last.Action != v1alpha1.ActionDownload || p.Because != "" || e.stop != nil || len(e.loops) > 0 {
 		return nil
 	}
-	var paths []string
-	for _, unread := range e.inputs.unread(append(e.path.steps(), *last), irrelevant) {
-		paths = append(paths, unread.path)
-	}
+	paths := slices.DeleteFunc(e.inputs.unread(append(e.path.steps(), last), e.irrelevant), func(path string) bool {
+		return slices.Contains(e.causes, path) || strings.HasPrefix(path, "size(")
+	})
 	if len(paths) == 0 {
 		return nil
 	}
@@ -180,7 +190,7 @@ func (e *explorer) warnOfUnread(last *v1alpha1.Step, irrelevant []string) error 
 
 // outdated says why a proposal, made for the page as the model saw it, may no longer be what the model would want.
 func outdated(p *proposal, seen, now *browser.Snapshot) string {
-	if p.Action == v1alpha1.ActionAssert && p.Ref == "" {
+	if p.Ref == "" && p.Action != v1alpha1.ActionPress && p.Action != v1alpha1.ActionExtract {
 		return ""
 	}
 	was, known := seen.Elements[p.Ref]
@@ -196,4 +206,19 @@ func outdated(p *proposal, seen, now *browser.Snapshot) string {
 		}
 	}
 	return ""
+}
+
+// ends reports an error that ends the exploration. Any other is a remark for the model.
+func ends(err error) bool {
+	_, failed := errors.AsType[*protocol.Failure](err)
+	_, ended := errors.AsType[*act.End](err)
+	return failed || ended
+}
+
+// final makes an error end the exploration.
+func final(err error) error {
+	if err == nil || ends(err) {
+		return err
+	}
+	return protocol.Fail(v1alpha1.ReasonBrowserFailed, "%s", err)
 }

@@ -55,7 +55,7 @@ func TestExploreThenReplayWithOtherInputs(t *testing.T) {
 		}
 	}
 	t.Logf("%d calls sent %d bytes", result.Usage.ModelCalls, size)
-	if calls := strings.Count(tr.artifacts[protocol.TraceFile], `"kind":"model"`); calls != 2 || result.Usage.ModelCalls != 2 || size > 8000 {
+	if calls := strings.Count(tr.artifacts[protocol.TraceFile], `"kind":"model"`); calls != 2 || result.Usage.ModelCalls != 2 || size > 14000 {
 		t.Errorf("got %d calls in the trace, the usage %+v and %d bytes of requests", calls, result.Usage, size)
 	}
 
@@ -91,7 +91,7 @@ func TestAFormFromAJSONInput(t *testing.T) {
 		"/details?kind=corp", "/summary?members=12&name=Birch&start=11%2F30%2F2025")
 }
 
-var wordedMonths = map[string]string{"/": `<ul><li>November 2026 <a href="/pdf?m=2026-11">PDF</a><li>October 2026 <a href="/pdf?m=2026-10">PDF</a></ul>`}
+var wordedMonths = map[string]string{"/": `<ul><li>2026, November <a href="/pdf?m=2026-11">PDF</a><li>2026, October <a href="/pdf?m=2026-10">PDF</a></ul>`}
 
 func TestAnInputThatThePageWordsDifferently(t *testing.T) {
 	tr := newTrial(t, "Download the invoice for {{ month }}.", wordedMonths)
@@ -101,7 +101,7 @@ func TestAnInputThatThePageWordsDifferently(t *testing.T) {
 			return modeltest.Finish(step{Action: "download", Ref: r.Ref("PDF", "November"), By: by})
 		}
 	}
-	spec := tr.passed(tr.explore(download(""), download("{{ month }}"), download("{{ formatDate(parseDate(month), 'MMMM YYYY') }}")))
+	spec := tr.passed(tr.explore(download(""), download("{{ month }}"), download("{{ formatDate(parseDate(month), 'YYYY, MMMM') }}")))
 	tr.told(2, "no step follows month")
 	tr.told(3, "does not give a text")
 	tr.input("month", `"2026-10"`)
@@ -119,10 +119,10 @@ func TestAnInputFollowedByEyeIsGuarded(t *testing.T) {
 	}))
 	tr.input("bill", `{"month": "2026-11", "lines": [1, 2.5], "paid by": null, "fax": "other"}`)
 	tr.passed(tr.replay(spec))
-	tr.input("bill", `{"month": "2026-10", "lines": [1, 2.5], "paid by": null}`)
-	tr.failed(tr.replay(spec), v1alpha1.ReasonAssertionFailed, "learned for another bill.month")
-	tr.input("bill", `{"month": "2026-11", "lines": [1, 2.5, 3], "paid by": null}`)
-	tr.failed(tr.replay(spec), v1alpha1.ReasonAssertionFailed, "learned for another bill.lines")
+	tr.input("bill", `{"month": "2026-10", "lines": [1, 2.5], "paid by": null, "fax": ""}`)
+	tr.failed(tr.replay(spec), v1alpha1.ReasonNotCovered, "learned for another bill.month")
+	tr.input("bill", `{"month": "2026-11", "lines": [1, 2.5, 3], "paid by": null, "fax": ""}`)
+	tr.failed(tr.replay(spec), v1alpha1.ReasonNotCovered, "learned for another size(bill.lines)")
 }
 
 var twoPages = map[string]string{

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"regexp"
@@ -13,6 +12,8 @@ import (
 	"rote.dev/rote/internal/browser"
 	"rote.dev/rote/internal/protocol"
 	"rote.dev/rote/internal/script"
+	"rote.dev/rote/internal/secret"
+	"rote.dev/rote/runner/internal/act"
 )
 
 const (
@@ -22,12 +23,14 @@ const (
 	maxShownInput = 4000
 )
 
-// inputs is what an exploration knows of its inputs.
+// inputs is what an exploration knows of its inputs, and of the values that it has saved.
 type inputs struct {
-	work     *protocol.Work
-	scope    *script.Scope
-	declared []v1alpha1.ScriptInput
-	fields   []field
+	work   *protocol.Work
+	scope  *script.Scope
+	prompt string
+	// listed is the inputs for the model: values, but of a secret only its name.
+	listed string
+	fields []field
 	// bindings pair each text that an input holds with its template.
 	bindings browser.Bindings
 }
@@ -38,23 +41,56 @@ type field struct {
 	value any
 }
 
-func newInputs(work *protocol.Work, scope *script.Scope) (*inputs, error) {
-	in := &inputs{work: work, scope: scope}
-	for _, name := range slices.Sorted(maps.Keys(work.Inputs)) {
-		value, err := scope.Eval(name)
-		if err != nil {
-			return nil, protocol.Fail(v1alpha1.ReasonExpressionFailed, "input %s: %s", name, err)
+func newInputs(work *protocol.Work, actor *act.Actor, prompt string) (*inputs, error) {
+	in := &inputs{work: work, scope: actor.Scope(), prompt: prompt}
+	names := slices.Sorted(maps.Keys(work.Inputs))
+	for _, task := range work.Tasks {
+		if output, _ := actor.Saved()[task.Name].(map[string]any); len(output) > 0 && task.Prompt != prompt {
+			names = append(names, script.TaskVariable(task.Name))
 		}
-		in.declared = append(in.declared, v1alpha1.ScriptInput{Name: name})
+	}
+	for _, name := range names {
+		value, _ := in.scope.Eval(name) // Each is in the scope.
+		in.listed += fmt.Sprintf("Input %s = %s\n", name, clip(actor.Redactor().String(in.scope.Literal(name)), maxShownInput))
 		if in.add(name, value); len(in.fields) > maxFields {
 			return nil, protocol.Fail(v1alpha1.ReasonLimitExceeded, "with %s, the inputs hold more than %d values; explore with smaller ones", name, maxFields)
 		}
 	}
+	for _, file := range work.Files {
+		in.listed += fmt.Sprintf("Input %s = (a file to upload)\n", file.Input)
+	}
 	for _, value := range work.Secrets {
-		in.declared = append(in.declared, v1alpha1.ScriptInput{Name: value.Name, Secret: true})
+		in.listed += fmt.Sprintf("Input %s = (secret)\n", value.Name)
 		in.bindings = append(in.bindings, browser.Binding{Template: "{{ " + value.Name + " }}", Text: value.Text, Secret: true})
 	}
 	return in, nil
+}
+
+func (in *inputs) has(name string) bool {
+	_, plain := in.work.Inputs[name]
+	return plain || slices.ContainsFunc(in.work.Secrets, func(s secret.Value) bool { return s.Name == name })
+}
+
+// learn binds the single values that a step has saved, so that later steps follow them as they do inputs.
+func (in *inputs) learn(names []string) {
+	for _, name := range names {
+		value, _ := in.scope.Eval(name) // A person's answer has no value here.
+		if _, list := value.([]any); !list {
+			fields := in.fields
+			in.add(name, value)
+			in.fields = fields
+		}
+	}
+}
+
+// enter binds the item of a loop over a list, ahead of that list's own first item, until forget is called.
+func (in *inputs) enter(loop *v1alpha1.Step) (forget func()) {
+	outer := in.bindings
+	if loop.Over != "" {
+		in.bindings = slices.DeleteFunc(slices.Clone(outer), func(b browser.Binding) bool { return strings.HasPrefix(b.Template, "{{ "+loop.Over+"[") })
+		in.learn([]string{loop.As})
+	}
+	return func() { in.bindings = outer }
 }
 
 var identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
@@ -75,7 +111,6 @@ func (in *inputs) add(path string, value any) {
 		for _, key := range slices.Sorted(maps.Keys(value)) {
 			in.add(member(path, key), value[key])
 		}
-		return
 	case []any:
 		for i, item := range value {
 			in.add(fmt.Sprintf("%s[%d]", path, i), item)
@@ -84,22 +119,33 @@ func (in *inputs) add(path string, value any) {
 		template := "{{ " + path + " }}"
 		if text, err := in.scope.Expand(template); err == nil {
 			in.bindings = append(in.bindings, browser.Binding{Template: template, Text: text.Value})
+			in.bindDate(path, text.Value)
 		}
 	}
 	in.fields = append(in.fields, field{path, value})
 }
 
-// String lists the inputs for the model: values, but of a secret only its name.
-func (in *inputs) String() string {
-	var list strings.Builder
-	for _, input := range in.declared {
-		value := "(secret)"
-		if !input.Secret {
-			value = clip(string(in.work.Inputs[input.Name]), maxShownInput)
-		}
-		fmt.Fprintf(&list, "Input %s = %s\n", input.Name, value)
+var (
+	isoDate = regexp.MustCompile(`^\d{4}-\d\d(-\d\d)?$`)
+	// The patterns in which pages most often write a month and a day.
+	monthPatterns = []string{"MMMM YYYY", "MMM YYYY", "MM/YYYY"}
+	dayPatterns   = []string{"MM/DD/YYYY", "DD/MM/YYYY", "DD.MM.YYYY", "MMMM D, YYYY", "MMM D, YYYY", "D MMMM YYYY", "D MMM YYYY"}
+)
+
+// bindDate binds the usual other ways to write a date.
+func (in *inputs) bindDate(path, text string) {
+	patterns := dayPatterns
+	if found := isoDate.FindStringSubmatch(text); found == nil {
+		return
+	} else if found[1] == "" {
+		patterns = monthPatterns
 	}
-	return list.String()
+	for _, pattern := range patterns {
+		template := fmt.Sprintf("{{ formatDate(parseDate(%s), '%s') }}", path, pattern)
+		if written, err := in.scope.Expand(template); err == nil {
+			in.bindings = append(in.bindings, browser.Binding{Template: template, Text: written.Value})
+		}
+	}
 }
 
 // generalise puts templates in the place of the inputs' values in a text that the model wrote.
@@ -137,90 +183,4 @@ func (in *inputs) generaliseURL(address string) string {
 	}
 	host := schemeAndHost.FindString(address)
 	return host + in.generalise(address[len(host):])
-}
-
-const celString = `"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`
-
-var (
-	expression = regexp.MustCompile(`(?s)\{\{.*?\}\}`)
-	// A string is matched too, so that the words inside it are passed over.
-	reference = regexp.MustCompile(celString + `|[A-Za-z_]\w*(?:\.\w+|\[(?:\d+|` + celString + `)\])*\(?`)
-	quotedKey = regexp.MustCompile(`\[(` + celString + `)\]`)
-	method    = regexp.MustCompile(`\.?\w*\($`)
-)
-
-// references returns the paths that templates read, spelt as the paths of fields are.
-func references(templates ...string) []string {
-	var paths []string
-	for _, template := range templates {
-		for _, source := range expression.FindAllString(template, -1) {
-			for _, path := range reference.FindAllString(source, -1) {
-				path = quotedKey.ReplaceAllStringFunc(path, func(key string) string { return member("", key[2:len(key)-2]) })
-				paths = append(paths, method.ReplaceAllString(path, ""))
-			}
-		}
-	}
-	return paths
-}
-
-// among reports whether the field is one of the paths, or lies inside one.
-func (f field) among(paths []string) bool {
-	return slices.ContainsFunc(paths, func(path string) bool {
-		rest, ok := strings.CutPrefix(f.path, path)
-		return ok && path != "" && (rest == "" || rest[0] == '.' || rest[0] == '[')
-	})
-}
-
-// unread returns the fields that the prompt mentions and no step reads. The model may have acted on such
-// a value by eye, and a replay with another would then do the old thing. A list counts for its length.
-func (in *inputs) unread(steps []v1alpha1.Step, irrelevant []string) []field {
-	var read []string
-	for i := range steps {
-		read = append(read, references(templatesOf(&steps[i])...)...)
-	}
-	mentioned := references(in.work.Prompt)
-	// The model may call a field of a larger input irrelevant, but not what the prompt names outright.
-	for _, path := range references("{{" + strings.Join(irrelevant, " ") + "}}") {
-		if !slices.ContainsFunc(mentioned, func(named string) bool { return field{path: named}.among([]string{path}) }) {
-			read = append(read, path)
-		}
-	}
-	return slices.DeleteFunc(slices.Clone(in.fields), func(f field) bool { return !f.among(mentioned) || f.among(read) })
-}
-
-// templatesOf returns every text of a step that affects what it does.
-func templatesOf(step *v1alpha1.Step) []string {
-	acting := *step
-	acting.Intent, acting.Message = "", ""
-	encoded, _ := json.Marshal(acting)
-	var texts []string
-	for decoder := json.NewDecoder(strings.NewReader(string(encoded))); ; {
-		token, err := decoder.Token()
-		if err != nil {
-			return texts
-		}
-		if text, ok := token.(string); ok {
-			texts = append(texts, text)
-		}
-	}
-}
-
-// guard returns a step that stops a replay whose field differs from the one that was explored.
-func (f field) guard() v1alpha1.Step {
-	var that string
-	switch value := f.value.(type) {
-	case []any:
-		that = fmt.Sprintf("size(%s) == %d", f.path, len(value))
-	case string:
-		that = f.path + " == " + strconv.Quote(value)
-	case nil:
-		that = f.path + " == null"
-	default:
-		that = fmt.Sprintf("%s == %v", f.path, value)
-	}
-	name := browser.Bindings(nil).Template(clip(f.path, 200))
-	return v1alpha1.Step{
-		Action: v1alpha1.ActionAssert, Intent: "Check that " + name + " is as it was explored", That: that,
-		Message: "this Script was learned for another " + name + ", and no step of it follows that input; explore again with this one",
-	}
 }

@@ -21,13 +21,10 @@ type memory struct {
 	visits map[key]int
 	// sent holds the subjects of the approval steps that have been taken.
 	sent map[key]bool
-	// secretFields holds the refs of the fields that a secret was typed into, by document.
-	// A page may reformat such a value past what the redactor knows.
-	secretFields map[string][]string
 }
 
 func newMemory() memory {
-	return memory{visits: map[key]int{}, sent: map[key]bool{}, secretFields: map[string][]string{}}
+	return memory{visits: map[key]int{}, sent: map[key]bool{}}
 }
 
 // reached grows whenever the exploration does something new.
@@ -41,7 +38,7 @@ func (m *memory) times(page *browser.Snapshot, deed any) int {
 
 // deedOf is a step apart from what the model says about it.
 func deedOf(step *v1alpha1.Step) key {
-	return keyOf(step.Action, step.Target, step.Value, step.Expect)
+	return keyOf(step.Action, step.Target, step.Value, step.Expect, step.Fields)
 }
 
 // subjectOf is the same for every way of working one element, such as a click and a key press.

@@ -3,6 +3,7 @@ package agent
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,21 +16,37 @@ import (
 // maxProposals is the most steps in one reply.
 const maxProposals = 100
 
+// actionEndLoop closes the first pass of a forEach. No Script has it.
+const actionEndLoop v1alpha1.Action = "endLoop"
+
 var actions = []v1alpha1.Action{
 	v1alpha1.ActionClick, v1alpha1.ActionFill, v1alpha1.ActionSelect, v1alpha1.ActionCheck, v1alpha1.ActionUncheck,
-	v1alpha1.ActionPress, v1alpha1.ActionGoto, v1alpha1.ActionDownload, v1alpha1.ActionAssert,
+	v1alpha1.ActionPress, v1alpha1.ActionHover, v1alpha1.ActionScroll, v1alpha1.ActionUpload, v1alpha1.ActionGoto, v1alpha1.ActionBack,
+	v1alpha1.ActionCloseTab, v1alpha1.ActionDownload, v1alpha1.ActionAssert, v1alpha1.ActionExtract, v1alpha1.ActionAsk,
+	v1alpha1.ActionHuman, v1alpha1.ActionForEach, actionEndLoop,
 }
 
 // proposal is a step as the model writes it, with a ref where the step will have a target.
 type proposal struct {
-	Action v1alpha1.Action `json:"action"`
-	Intent string          `json:"intent"`
-	Ref    string          `json:"ref"`
-	Value  *string         `json:"value"`
+	Action   v1alpha1.Action `json:"action"`
+	Intent   string          `json:"intent"`
+	Question string          `json:"question"`
+	Ref      string          `json:"ref"`
+	Value    *string         `json:"value"`
 	// By is a template of the text by which an input picks the element.
-	By     string        `json:"by"`
-	Expect expectation   `json:"expect"`
-	Risk   v1alpha1.Risk `json:"risk"`
+	By string `json:"by"`
+	// Because names the input that led to the step, where no template says so.
+	Because string          `json:"because"`
+	When    string          `json:"when"`
+	Expect  expectation     `json:"expect"`
+	Risk    v1alpha1.Risk   `json:"risk"`
+	Dialog  string          `json:"dialog"`
+	Name    string          `json:"name"`
+	Data    json.RawMessage `json:"data"`
+	Limit   int32           `json:"limit"`
+	Next    string          `json:"next"`
+
+	teach func(context.Context) error
 }
 
 type actCall struct {
@@ -37,11 +54,21 @@ type actCall struct {
 	Done       bool       `json:"done"`
 	Irrelevant []string   `json:"irrelevant"`
 	Note       string     `json:"note"`
+	Outcome    string     `json:"outcome"`
+	Evidence   string     `json:"evidence"`
+	Missing    string     `json:"missing"`
+	// Rejoin counts from 1.
+	Rejoin int  `json:"rejoin"`
+	ForAll bool `json:"forAll"`
+
+	// next is the index of the first step that has not been begun.
+	next int
 }
 
 type lookCall struct {
-	Screenshot bool `json:"screenshot"`
-	Part       int  `json:"part"`
+	Screenshot bool   `json:"screenshot"`
+	Part       int    `json:"part"`
+	Search     string `json:"search"`
 }
 
 type giveUpCall struct {
@@ -81,9 +108,10 @@ func parseAct(calls []model.Call) (*actCall, error) {
 		if err != nil {
 			return nil, err
 		}
-		all = &actCall{append(all.Steps, one.Steps...), one.Done, append(all.Irrelevant, one.Irrelevant...), cmp.Or(one.Note, all.Note)}
+		one.Steps, one.Irrelevant, one.Note = append(all.Steps, one.Steps...), append(all.Irrelevant, one.Irrelevant...), cmp.Or(one.Note, all.Note)
+		all = one
 	}
-	if len(all.Steps) > maxProposals || len(all.Steps) == 0 && !all.Done {
+	if len(all.Steps) > maxProposals || len(all.Steps) == 0 && !all.Done && all.Outcome == "" && all.Rejoin == 0 {
 		return nil, fmt.Errorf("give from 1 to %d steps", maxProposals)
 	}
 	for i, p := range all.Steps {

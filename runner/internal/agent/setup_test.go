@@ -1,18 +1,23 @@
 package agent_test
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"time"
+
+	"sigs.k8s.io/yaml"
 
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/browser"
@@ -51,6 +56,7 @@ type trial struct {
 	model *modeltest.Server
 
 	mu        sync.Mutex
+	pages     map[string]string
 	posts     []string
 	artifacts map[string]string
 }
@@ -58,7 +64,8 @@ type trial struct {
 // newTrial serves pages by path. In a page, $name stands for that parameter. /pdf is a download.
 func newTrial(t *testing.T, prompt string, pages map[string]string) *trial {
 	t.Helper()
-	tr := &trial{T: t, artifacts: map[string]string{}}
+	t.Parallel()
+	tr := &trial{T: t, pages: maps.Clone(pages), artifacts: map[string]string{}}
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if _ = r.ParseForm(); r.Method == http.MethodPost {
 			tr.mu.Lock()
@@ -71,7 +78,10 @@ func newTrial(t *testing.T, prompt string, pages map[string]string) *trial {
 			return
 		}
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
-		fmt.Fprint(w, "<!doctype html>", os.Expand(pages[r.URL.Path], r.FormValue))
+		tr.mu.Lock()
+		defer tr.mu.Unlock()
+		page := cmp.Or(tr.pages[r.URL.Path+"?"+r.Form.Encode()], tr.pages[r.URL.Path])
+		fmt.Fprint(w, "<!doctype html>", os.Expand(page, r.FormValue))
 	}))
 	t.Cleanup(site.Close)
 	here := origin.Set{Origins: []string{site.URL}}
@@ -127,6 +137,45 @@ func (tr *trial) replay(spec *v1alpha1.ScriptSpec) protocol.Result {
 	return tr.run(work)
 }
 
+// recover replays with a model at hand.
+func (tr *trial) recover(spec *v1alpha1.ScriptSpec, turns ...modeltest.Script) protocol.Result {
+	tr.model = modeltest.Serve(tr, modeltest.InTurn(turns...))
+	work := tr.work
+	work.Mode, work.Script, work.Model, work.Recovery = v1alpha1.ModeReplay, spec, tr.model.Model("openai"), v1alpha1.RecoveryAgent
+	return tr.run(work)
+}
+
+var named = regexp.MustCompile(`<([^<>|]+)(?:\|([^<>]+))?>`)
+
+// says answers with a call of act, given as YAML in which <name> or <name|beside> stands for an element's ref.
+func says(arguments string) modeltest.Script {
+	return func(r request) reply {
+		encoded, err := yaml.YAMLToJSON([]byte(named.ReplaceAllStringFunc(arguments, func(name string) string {
+			parts := named.FindStringSubmatch(name)
+			return cmp.Or(r.Ref(parts[1], parts[2]), "none")
+		})))
+		if err != nil {
+			panic(err)
+		}
+		return reply{Calls: []modeltest.Call{{Name: "act", Arguments: string(encoded)}}}
+	}
+}
+
+var givesUp = modeltest.Always(modeltest.Use("give_up", nil))
+
+func (tr *trial) wantOutput(want string) {
+	tr.Helper()
+	if encoded, _ := yaml.YAMLToJSON([]byte(want)); string(encoded) != tr.artifacts[protocol.OutputFile] {
+		tr.Errorf("got the output %s, want %s", tr.artifacts[protocol.OutputFile], encoded)
+	}
+}
+
+func (tr *trial) setPage(path, html string) {
+	tr.mu.Lock()
+	defer tr.mu.Unlock()
+	tr.pages[path] = html
+}
+
 func (tr *trial) lastRequest() string {
 	if tr.model == nil || len(tr.model.Requests()) == 0 {
 		return ""
@@ -136,6 +185,10 @@ func (tr *trial) lastRequest() string {
 
 func (tr *trial) passed(result protocol.Result) *v1alpha1.ScriptSpec {
 	tr.Helper()
+	if result.Script != nil && testing.Verbose() {
+		encoded, _ := yaml.Marshal(result.Script)
+		tr.Logf("learned:\n%s", encoded)
+	}
 	if result.Failure != nil {
 		tr.Fatalf("%s: %s\nThe model last saw:\n%s", result.Failure.Reason, result.Failure, tr.lastRequest())
 	}
@@ -170,6 +223,7 @@ func (tr *trial) wantPosts(want ...string) {
 	if !slices.Equal(tr.posts, want) {
 		tr.Errorf("the site got %q, want %q", tr.posts, want)
 	}
+	tr.posts = nil
 }
 
 // told checks what one request, counted from 1, said to the model.

@@ -7,55 +7,104 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/browser"
-	"rote.dev/rote/internal/protocol"
 	"rote.dev/rote/internal/script"
+	"rote.dev/rote/internal/trace"
 )
 
-const (
-	maxIntent = 200
-	// maxRepeats is how often one step may be taken on a page that looks the same.
-	maxRepeats = 2
-	// guessTimeout is how long an assert waits for something that the page does not show yet. The Script keeps the default.
-	guessTimeout = 3 * time.Second
-)
+const maxIntent = 200
 
-// mendable lists the failures that another step might avoid. Any other, such as a refused approval or origin,
-// ends the exploration: the model must not get to look for a way around it.
-var mendable = []v1alpha1.Reason{
-	v1alpha1.ReasonTargetNotFound, v1alpha1.ReasonTargetAmbiguous, v1alpha1.ReasonValueRejected, v1alpha1.ReasonAssertionFailed,
-	v1alpha1.ReasonUnexpectedDialog, v1alpha1.ReasonDownloadFailed, v1alpha1.ReasonExpressionFailed, v1alpha1.ReasonInvalidScript,
+// blank returns a step with what any proposal gives.
+func (e *explorer) blank(p *proposal) *v1alpha1.Step {
+	step := &v1alpha1.Step{Action: p.Action, Intent: e.inputs.generalise(clip(p.Intent, maxIntent)), When: unbraced(p.When)}
+	if e.tab != browser.MainTab {
+		step.Tab = e.tab
+	}
+	if len(e.loops) == 0 && (e.stop == nil || e.stop.Block == "") {
+		step.Task = e.task.Name
+	}
+	return step
+}
+
+// unbraced takes a bare expression that a model has written as a template.
+func unbraced(expression string) string {
+	if inner, ok := strings.CutPrefix(strings.TrimSpace(expression), "{{"); ok {
+		expression = strings.TrimSuffix(inner, "}}")
+	}
+	return strings.TrimSpace(expression)
 }
 
 // prepare turns a proposal into the step that a Script would hold.
-func (e *explorer) prepare(ctx context.Context, p *proposal) (*v1alpha1.Step, error) {
-	step := &v1alpha1.Step{Action: p.Action, Intent: e.inputs.generalise(cmp.Or(clip(p.Intent, maxIntent), string(p.Action)))}
+func (e *explorer) prepare(ctx context.Context, p *proposal) (step *v1alpha1.Step, err error) {
+	step = e.blank(p)
 	// A stated risk replaces the one that the runner works out, so only the highest may be stated.
-	if p.Risk == v1alpha1.RiskApproval && p.Action != v1alpha1.ActionAssert {
+	if p.Risk == v1alpha1.RiskApproval && p.Ref != "" && p.Action != v1alpha1.ActionAssert {
 		step.Risk = p.Risk
 	}
-	var err error
-	if p.Action == v1alpha1.ActionAssert {
+	if p.Dialog != "" && p.Ref != "" {
+		step.Dialog = &v1alpha1.Dialog{Accept: p.Dialog == "accept"}
+	}
+	switch p.Action {
+	case v1alpha1.ActionAssert:
 		err = e.prepareProof(ctx, p, step)
-	} else if step.Value, err = e.valueOf(p); err == nil && p.Ref != "" && p.Action != v1alpha1.ActionGoto {
-		step.Target, err = e.targetOf(ctx, p)
+	case v1alpha1.ActionAsk, v1alpha1.ActionHuman:
+		step.Value, step.SaveAs = p.Value, p.Name
+		if kind := e.schemaOf(p.Name).fieldType(); kind != "" && p.Action == v1alpha1.ActionAsk {
+			step.SaveAs, step.Fields = "", []v1alpha1.Field{{Name: p.Name, Type: kind}}
+		}
+	case v1alpha1.ActionBack, v1alpha1.ActionCloseTab:
+	default:
+		if step.Value, err = e.valueOf(p); err == nil && p.Ref != "" && p.Action != v1alpha1.ActionGoto {
+			step.Target, err = e.targetOf(ctx, p)
+		}
 	}
 	if err != nil {
 		return nil, err
 	}
-	return step, script.CheckStep(step, e.inputs.declared, nil)
+	e.explain(p, step)
+	return step, e.check(step)
+}
+
+// explain records the question on the page that a step answers, and its answer. They make the step's intent.
+func (e *explorer) explain(p *proposal, step *v1alpha1.Step) {
+	if p.Question == "" {
+		return
+	}
+	answer := cmp.Or(step.Value, new(p.By))
+	if element := e.page.Elements[p.Ref]; *answer == "" && element != nil {
+		answer = new(e.inputs.generalise(e.Actor.Redactor().String(element.Name)))
+	}
+	// An intent names the input, and leaves the expression to the step.
+	if read := e.inputs.among(references(*answer)); len(read) > 0 {
+		answer = new("{{ " + read[0] + " }}")
+	}
+	question := e.inputs.generalise(clip(p.Question, maxIntent))
+	step.Intent = cmp.Or(step.Intent, strings.TrimRight(question, "?: ")+"? "+clip(*answer, maxIntent))
+	e.Actor.Trace().Add(trace.KindChoice, e.tab, map[string]string{"question": question, "answer": *answer, "because": p.Because})
+}
+
+func (e *explorer) check(step *v1alpha1.Step) error {
+	var refs []string
+	for _, l := range e.loops {
+		refs = append(refs, l.step.As)
+	}
+	declared := slices.Clone(e.Script.Inputs)
+	for _, name := range e.answered {
+		declared = append(declared, v1alpha1.ScriptInput{Name: name, Secret: true})
+	}
+	if script.CheckStep(&v1alpha1.Step{Action: v1alpha1.ActionBack, Intent: step.Intent}, declared, e.Actor.Scope().Names()) != nil {
+		step.Intent = browser.Bindings(nil).Template(step.Intent)
+	}
+	return script.CheckStep(step, declared, e.Actor.Scope().Names(), refs...)
 }
 
 // valueOf passes over a value where the action has no use for one, since some models fill in every field.
 func (e *explorer) valueOf(p *proposal) (*string, error) {
 	switch {
 	case p.Value == nil:
-	case p.Action == v1alpha1.ActionPress:
+	case p.Action == v1alpha1.ActionPress, p.Action == v1alpha1.ActionUpload:
 		return p.Value, nil
 	case p.Action == v1alpha1.ActionGoto, p.Action == v1alpha1.ActionDownload && p.Ref == "":
 		return new(e.inputs.generaliseURL(*p.Value)), nil
@@ -70,70 +119,22 @@ func (e *explorer) targetOf(ctx context.Context, p *proposal) (*v1alpha1.Target,
 	if _, ok := e.page.Elements[p.Ref]; !ok {
 		return nil, fmt.Errorf("the page has no ref %q", clip(p.Ref, 40))
 	}
-	bindings := e.inputs.bindings
-	if by := e.inputs.generalise(p.By); strings.Contains(by, "{{") {
-		text, err := e.inputs.scope.Expand(by)
-		if err != nil {
-			return nil, fmt.Errorf(`"by": %w`, err)
-		}
-		bindings = slices.Concat(browser.Bindings{{Template: by, Text: text.Value, Secret: len(text.Secrets) > 0, Required: true}}, bindings)
+	bindings, err := e.bindingsFor(p)
+	if err != nil {
+		return nil, err
 	}
 	return e.suggest(ctx, p.Ref, bindings)
 }
 
-// take runs a step, adds it to the path if it worked, and looks at the page again.
-func (e *explorer) take(ctx context.Context, p *proposal, step *v1alpha1.Step) error {
-	before, deed := e.page, deedOf(step)
-	switch {
-	case len(e.path.moves) >= maxSteps:
-		return protocol.Fail(v1alpha1.ReasonLimitExceeded, "the task is not done after %d steps; split it into smaller Automations", maxSteps)
-	case step.Action != v1alpha1.ActionAssert && e.memory.sent[subjectOf(step)]:
-		return errors.New("this step has been taken, and must not happen twice")
-	case e.memory.times(before, deed) >= maxRepeats:
-		return errors.New("this step keeps leading back to this page, so it is going in circles; do something else, or give up")
+// bindingsFor puts the text that the model says picks the element ahead of the inputs' own.
+func (e *explorer) bindingsFor(p *proposal) (browser.Bindings, error) {
+	by := e.inputs.generalise(p.By)
+	if !strings.Contains(by, "{{") {
+		return e.inputs.bindings, nil
 	}
-	e.noteSecretField(p, step)
-
-	try := *step
-	if step.Action == v1alpha1.ActionAssert {
-		try.Timeout = &metav1.Duration{Duration: guessTimeout}
+	text, err := e.inputs.scope.Expand(by)
+	if err != nil {
+		return nil, errors.New(`"by": ` + err.Error())
 	}
-	done, err := e.actor.Do(ctx, &try)
-	consequential := done.Risk == v1alpha1.RiskApproval
-	failure, _ := errors.AsType[*protocol.Failure](err)
-	if err != nil && (failure == nil || consequential || !slices.Contains(mendable, failure.Reason)) {
-		return final(err)
-	}
-	if err := e.observe(ctx); err != nil {
-		return err
-	}
-	if failure != nil {
-		return e.drop(step, before, failure)
-	}
-	if consequential {
-		e.memory.sent[subjectOf(step)] = true
-	}
-	e.memory.visit(before, deed)
-	e.path.add(*step, before)
-	return nil
-}
-
-// drop leaves a failed try out of the path. A download that opened a page instead was a click, and later steps depend on it.
-func (e *explorer) drop(step *v1alpha1.Step, before *browser.Snapshot, failure *protocol.Failure) error {
-	if failure.Reason == v1alpha1.ReasonDownloadFailed && step.Target != nil && e.page.Outline() != before.Outline() {
-		click := *step
-		click.Action = v1alpha1.ActionClick
-		e.path.add(click, before)
-		return fmt.Errorf("it changed the page, and counts as a click: %s", failure.Message)
-	}
-	return errors.New(failure.Message)
-}
-
-func (e *explorer) noteSecretField(p *proposal, step *v1alpha1.Step) {
-	if step.Action != v1alpha1.ActionFill {
-		return
-	}
-	if text, err := e.inputs.scope.Expand(*step.Value); err == nil && len(text.Secrets) > 0 {
-		e.memory.secretFields[e.page.Document] = append(e.memory.secretFields[e.page.Document], p.Ref)
-	}
+	return slices.Concat(browser.Bindings{{Template: by, Text: text.Value, Secret: len(text.Secrets) > 0, Required: true}}, e.inputs.bindings), nil
 }

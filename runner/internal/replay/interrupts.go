@@ -16,10 +16,10 @@ type interruptedError struct{ index int }
 func (e interruptedError) Error() string { return fmt.Sprintf("interrupt %d applies", e.index+1) }
 
 // undisturbed takes a step. Each interrupt that gets in its way runs once, and the step is tried again.
-func (p *player) undisturbed(ctx context.Context, position string, take func(...act.Option) (act.Done, error)) (act.Done, error) {
+func (p *Player) undisturbed(ctx context.Context, position string, take func(...act.Option) (act.Done, error)) (act.Done, error) {
 	spent := slices.Clone(p.interrupting)
 	for {
-		done, err := take(act.At(position, p.number, len(p.spec.Steps)), act.WhenStuck(func(ctx context.Context, tab *browser.Tab, _ bool) error {
+		done, err := take(p.at(position), act.WhenStuck(func(ctx context.Context, tab *browser.Tab, _ bool) error {
 			return p.interruption(ctx, tab, spent)
 		}))
 		interrupted, ok := errors.AsType[interruptedError](err)
@@ -38,7 +38,14 @@ func (p *player) undisturbed(ctx context.Context, position string, take func(...
 	}
 }
 
-func (p *player) interruption(ctx context.Context, tab *browser.Tab, spent []int) error {
+func (p *Player) at(position string) act.Option {
+	if p.number == 0 {
+		return act.At(position, 0, 0)
+	}
+	return act.At(position, p.number, len(p.spec.Steps))
+}
+
+func (p *Player) interruption(ctx context.Context, tab *browser.Tab, spent []int) error {
 	for i := range p.spec.Interrupts {
 		// A target that needs a value which is not there yet cannot be showing.
 		target, _, _, err := p.actor.Scope().ExpandTarget(&p.spec.Interrupts[i].Target)

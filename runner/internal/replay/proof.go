@@ -19,10 +19,10 @@ type proof struct {
 
 func (p *proof) note(step *v1alpha1.Step, done act.Done) {
 	switch step.Action {
-	case v1alpha1.ActionCall, v1alpha1.ActionForEach, v1alpha1.ActionPaginate, v1alpha1.ActionCloseTab:
+	case v1alpha1.ActionCall, v1alpha1.ActionForEach, v1alpha1.ActionPaginate, v1alpha1.ActionCloseTab, v1alpha1.ActionAsk:
 	case v1alpha1.ActionAssert, v1alpha1.ActionDownload, v1alpha1.ActionExtract:
 		// A condition on values looks at no page, so it cannot vouch for a purchase.
-		if step.That == "" || !p.owed {
+		if step.That == "" || !p.owed && step.Guard == "" {
 			p.shown, p.owed = true, false
 			p.count++
 		}

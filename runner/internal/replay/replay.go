@@ -9,76 +9,137 @@ import (
 	"slices"
 
 	"rote.dev/rote/api/v1alpha1"
+	"rote.dev/rote/internal/protocol"
 	"rote.dev/rote/internal/script"
 	"rote.dev/rote/runner/internal/act"
 )
 
-// player is one replay.
-type player struct {
+// maxTaken is how many of the last steps the agent is told of.
+const maxTaken = 60
+
+// Player takes the steps of one attempt.
+type Player struct {
+	// TakeOver, if set, is given a step that has failed. It returns how many steps at the end of the
+	// list are still to be taken, or an error that ends the Run.
+	TakeOver func(context.Context, *act.Stop) (left int, err error)
+
 	actor *act.Actor
-	spec  *v1alpha1.ScriptSpec
-	// number is the Script's own step that is under way.
+	// spec may grow and change between steps.
+	spec *v1alpha1.ScriptSpec
+	// number is the Script's own step that is under way, or 0 while the agent chooses the steps.
 	number int
 	// interrupting are the interrupts whose blocks are running.
 	interrupting []int
 	proof        proof
+	taken        []*v1alpha1.Step
+	// teach stands for the block that the Script does not have yet.
+	teach func(context.Context) error
 }
 
-// Run takes a Script's steps, and stops at the first that fails. An *act.End says that a step ended the Run on purpose.
-func Run(ctx context.Context, actor *act.Actor, spec *v1alpha1.ScriptSpec) error {
-	p := &player{actor: actor, spec: spec}
+// New returns a Player of a Script.
+func New(actor *act.Actor, spec *v1alpha1.ScriptSpec) *Player {
 	actor.Declare(slices.Collect(script.Steps(spec)))
-	for i := range spec.Steps {
-		p.number = i + 1
-		if err := p.step(ctx, &spec.Steps[i], fmt.Sprintf("step %d", i+1)); err != nil {
-			return err
-		}
+	return &Player{actor: actor, spec: spec}
+}
+
+// Play takes the Script's steps from an index on, and stops at the first that fails for good.
+// An *act.End says that a step ended the Run on purpose.
+func (p *Player) Play(ctx context.Context, from int) error {
+	defer func() { p.number = 0 }()
+	return p.list(ctx, "", from, "")
+}
+
+// Proved reports why the path that was taken does not show success.
+func (p *Player) Proved() error { return p.proof.check("the Script") }
+
+// Take takes a step that the agent has chosen. If it leads to a block that the Script lacks, teach takes that block's first pass.
+func (p *Player) Take(ctx context.Context, step *v1alpha1.Step, teach func(context.Context) error, options ...act.Option) (act.Done, error) {
+	defer func(number int, outer func(context.Context) error) { p.number, p.teach = number, outer }(p.number, p.teach)
+	p.number, p.teach = 0, teach
+	return p.step(ctx, step, "the agent's step", options...)
+}
+
+func (p *Player) steps(block string) *[]v1alpha1.Step {
+	if block == "" {
+		return &p.spec.Steps
 	}
-	return p.proof.check("the Script")
+	if i := slices.IndexFunc(p.spec.Blocks, func(b v1alpha1.Block) bool { return b.Name == block }); i >= 0 {
+		return &p.spec.Blocks[i].Steps
+	}
+	return nil
 }
 
 // block runs a block. from is the position of what runs it.
-func (p *player) block(ctx context.Context, name, from string) error {
-	steps := script.BlockOf(p.spec, name)
-	for i := range steps {
-		if err := p.step(ctx, &steps[i], fmt.Sprintf("%s, block %s, step %d", from, name, i+1)); err != nil {
+func (p *Player) block(ctx context.Context, name, from string) error {
+	if p.steps(name) == nil {
+		return p.teach(ctx)
+	}
+	return p.list(ctx, name, 0, fmt.Sprintf("%s, block %s, ", from, name))
+}
+
+// givenUpError marks a failure that the agent has had, so that the steps around it do not hand it over again.
+type givenUpError struct{ error }
+
+func (e givenUpError) Unwrap() error { return e.error }
+
+func (p *Player) list(ctx context.Context, block string, from int, prefix string) error {
+	for i := from; i < len(*p.steps(block)); i++ {
+		if block == "" {
+			p.number = i + 1
+		}
+		done, err := p.step(ctx, &(*p.steps(block))[i], fmt.Sprintf("%sstep %d", prefix, i+1))
+		if err == nil {
+			continue
+		}
+		failure, failed := errors.AsType[*protocol.Failure](err)
+		if _, given := errors.AsType[givenUpError](err); !failed || given || p.TakeOver == nil || ctx.Err() != nil {
 			return err
 		}
+		steps := slices.Clone(*p.steps(block))
+		left, err := p.TakeOver(ctx, &act.Stop{Steps: &steps, Block: block, At: i, Dispatched: done.Dispatched, Failure: failure, Taken: p.taken})
+		if *p.steps(block) = steps; err != nil {
+			return givenUpError{err}
+		}
+		i = len(steps) - left - 1
 	}
 	return nil
 }
 
 // ledBlock runs a block that evidence on the page led to, so that a finish in it needs no further proof.
-func (p *player) ledBlock(ctx context.Context, name, from string) error {
+func (p *Player) ledBlock(ctx context.Context, name, from string) error {
 	p.proof.led++
 	defer func() { p.proof.led-- }()
 	return p.block(ctx, name, from)
 }
 
-func (p *player) step(ctx context.Context, step *v1alpha1.Step, position string) error {
-	done, err := p.undisturbed(ctx, position, func(options ...act.Option) (act.Done, error) { return p.actor.Do(ctx, step, options...) })
+func (p *Player) step(ctx context.Context, step *v1alpha1.Step, position string, own ...act.Option) (act.Done, error) {
+	done, err := p.undisturbed(ctx, position, func(options ...act.Option) (act.Done, error) {
+		return p.actor.Do(ctx, step, append(options, own...)...)
+	})
 	if end, ok := errors.AsType[*act.End](err); ok && step.Action == v1alpha1.ActionFinish && step.WhenVisible == nil && p.actor.Succeeds(end) {
-		return cmp.Or(p.proof.checkFinish(position), err)
+		return done, cmp.Or(p.proof.checkFinish(position), err)
 	}
 	if done.Remembered && script.Proves(p.spec, step) {
 		p.proof.count++
 		p.proof.afterLoop(true)
 	}
 	if err != nil || done.Skipped {
-		return err
+		return done, err
 	}
 	p.proof.note(step, done)
-	if step.Block == "" {
-		return nil
+	if p.taken = append(p.taken[max(len(p.taken)-maxTaken, 0):], step); step.Block == "" {
+		return done, nil
 	}
-	return p.actor.Once(done.Once, func() (bool, error) {
+	// Part of a loop has been done, so whatever fails in it, the loop is not begun again.
+	done.Dispatched = true
+	return done, p.actor.Once(done.Once, func() (bool, error) {
 		err := p.enter(ctx, step, done, position)
 		return !p.proof.owed, err
 	})
 }
 
 // enter runs the block of a step.
-func (p *player) enter(ctx context.Context, step *v1alpha1.Step, done act.Done, position string) error {
+func (p *Player) enter(ctx context.Context, step *v1alpha1.Step, done act.Done, position string) error {
 	switch step.Action {
 	case v1alpha1.ActionCall:
 		if step.WhenVisible != nil {
@@ -92,50 +153,4 @@ func (p *player) enter(ctx context.Context, step *v1alpha1.Step, done act.Done, 
 	default:
 		return nil
 	}
-}
-
-func (p *player) forEach(ctx context.Context, step *v1alpha1.Step, items []act.Item, position string) error {
-	err := p.actor.Loop(step, p.body(step), func(pass func(func() error) error) error {
-		for i, item := range items {
-			p.actor.Bind(step.As, item)
-			if err := pass(func() error { return p.block(ctx, step.Block, fmt.Sprintf("%s, item %d", position, i+1)) }); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	// A target that matches nothing may be out of date, so only the Script's author can say that no rows is a success.
-	if script.Proves(p.spec, step) && (len(items) > 0 || step.Min != nil || step.Over != "") {
-		p.proof.count++
-		p.proof.afterLoop(true)
-	}
-	return err
-}
-
-func (p *player) paginate(ctx context.Context, step *v1alpha1.Step, position string) error {
-	return p.actor.Loop(step, p.body(step), func(pass func(func() error) error) error {
-		for pages, proofs := (act.Pages{}), p.proof.count; ; {
-			at := fmt.Sprintf("%s, page %d", position, len(pages)+1)
-			if err := pass(func() error { return p.block(ctx, step.Block, at) }); err != nil {
-				return err
-			}
-			p.proof.afterLoop(p.proof.count > proofs)
-			if step.Until != "" {
-				if enough, err := p.actor.Scope().Holds(step.Until); err != nil {
-					return act.BadExpression(position+": until", err)
-				} else if enough {
-					return nil
-				}
-			}
-			done, err := p.undisturbed(ctx, at, func(options ...act.Option) (act.Done, error) { return p.actor.Turn(ctx, step, pages, options...) })
-			if err != nil || done.Skipped {
-				return err
-			}
-		}
-	})
-}
-
-// body returns the steps that save into a loop's pass, which those of an inner loop with a saveAs do not.
-func (p *player) body(loop *v1alpha1.Step) []*v1alpha1.Step {
-	return script.Reach(p.spec, loop.Block, func(inner *v1alpha1.Step) bool { return inner.SaveAs == "" })
 }
