@@ -49,7 +49,11 @@ test: $(NPM) ## Run the unit, Chrome and API server tests; PACKAGES and TESTFLAG
 
 .PHONY: e2e
 e2e: ## Test the images and the chart on a throwaway cluster; KEEP_CLUSTER=1 leaves it up
-	@hack/e2e.sh $(TESTFLAGS)
+	@hack/e2e.sh ./test/e2e ./test/chaos -short $(TESTFLAGS)
+
+.PHONY: chaos
+chaos: ## Count a shop's orders while Runs, the manager and the bucket are killed; SEED=N repeats a plan
+	@hack/e2e.sh ./test/chaos $(TESTFLAGS)
 
 .PHONY: bench
 bench: $(NPM) ## Time a replay against Playwright

@@ -5,6 +5,7 @@
 #   cluster.sh down             remove it, with all that it holds
 #   cluster.sh build IMAGE...   build manager, runner, portal or seaweedfs, as localhost/rote-IMAGE:dev
 #   cluster.sh load IMAGE...    build them, and hand them to the node
+#   cluster.sh kill ID          send SIGKILL to the container with that ID
 #   cluster.sh exec CMD...      run CMD with kubectl and helm pointed at it; pods reach the
 #                               servers that CMD starts at the address in $ROTE_CLUSTER_HOST
 #
@@ -78,13 +79,17 @@ case $command in
     require_up
     load "$@"
     ;;
+  kill)
+    require_up
+    ctr_ tasks kill --signal SIGKILL "${1:?give the ID of a container}"
+    ;;
   exec)
     require_up
     need kubectl helm
     cluster_exec "$@"
     ;;
   *)
-    sed -n '2,13s/^# \{0,1\}//p' "$0" >&2
+    sed -n '2,14s/^# \{0,1\}//p' "$0" >&2
     exit 2
     ;;
 esac

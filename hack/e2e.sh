@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# e2e.sh [GO TEST FLAG...] runs test/e2e on the throwaway cluster. A cluster that it had to start
-# is removed afterwards, unless KEEP_CLUSTER is set.
+# e2e.sh PACKAGE... [GO TEST FLAG...] runs tests on the throwaway cluster. A cluster that it had to
+# start is removed afterwards, unless KEEP_CLUSTER is set.
 set -euo pipefail
 # shellcheck source=hack/lib.sh
 source "$(dirname "$0")/lib.sh"
@@ -21,7 +21,7 @@ timed() {
 
 # Starting a cluster leaves a core free. This also fetches the modules: beside the cluster there
 # may be no way out.
-compile() { quietly go build ./cmd/manager ./cmd/runner && quietly go test -tags e2e -c -o /dev/null ./test/e2e; }
+compile() { quietly go build ./cmd/manager ./cmd/runner && quietly go test -tags e2e -c -o /dev/null ./test/e2e ./test/chaos; }
 timed compiling compile &
 compiling=$!
 timed "the cluster" hack/cluster.sh up
@@ -30,4 +30,5 @@ wait $compiling
 # The runner comes first, so that Chrome is installed while the programs are linked.
 timed "the images" hack/cluster.sh load seaweedfs runner manager
 timed "the chart" hack/install.sh
-timed "the tests" hack/cluster.sh exec go test -tags e2e -count 1 -timeout 15m -parallel 4 -v "$@" ./test/e2e
+# One package at a time, since chaos kills what the others need.
+timed "the tests" hack/cluster.sh exec go test -tags e2e -count 1 -timeout 30m -p 1 -parallel 8 -v "$@"

@@ -3,6 +3,7 @@
 
 export KUBECONFIG=$CACHE/kind.kubeconfig
 
+ctr_() { docker exec rote-control-plane ctr --namespace k8s.io "$@"; }
 is_up() { [[ -f $KUBECONFIG && $(docker inspect -f '{{.State.Running}}' rote-control-plane 2>/dev/null) == true ]]; }
 
 cluster_up() {

@@ -27,13 +27,14 @@ func wantText(t *testing.T, message string, parts ...string) {
 }
 
 // wantRun waits for a Run to give a reason, and checks its phase and what its message names.
-func wantRun(t *testing.T, ns *harness.Namespace, name string, phase v1alpha1.Phase, reason v1alpha1.Reason, parts ...string) {
+func wantRun(t *testing.T, ns *harness.Namespace, name string, phase v1alpha1.Phase, reason v1alpha1.Reason, parts ...string) *v1alpha1.Run {
 	t.Helper()
 	run := ns.AwaitRun(name, "say "+string(reason), func(r *v1alpha1.Run) bool { return r.Status.Reason == reason && r.Status.Phase == phase })
 	if status := run.Status; status.Phase != phase || status.Reason != reason {
 		t.Fatalf("the Run is %s with %s (%s); want %s with %s", status.Phase, status.Reason, status.Message, phase, reason)
 	}
 	wantText(t, run.Status.Message, parts...)
+	return run
 }
 
 // wantNotReady waits for an Automation or a Script to give a reason, and checks what its message names.

@@ -44,7 +44,8 @@ func TestBucketOutageAndUpgradeLoseNothing(t *testing.T) {
 
 func TestBucketNeedsItsKeys(t *testing.T) {
 	t.Parallel()
-	response, err := http.Get(harness.OpenBucket(t).Endpoint + "/rote")
+	bucket := harness.OpenBucket(t)
+	response, err := bucket.HTTP.Get(bucket.Endpoint + "/rote")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -46,6 +46,7 @@ func takeReport(w http.ResponseWriter, r *http.Request) {
 }
 
 func TestAFileFromTheBucket(t *testing.T) {
+	t.Parallel()
 	ns, bucket := harness.NewNamespace(t), harness.OpenBucket(t)
 	ns.Apply(uploader, harness.Serve(t, http.HandlerFunc(takeReport)))
 	name := ns.FirstRun("upload")

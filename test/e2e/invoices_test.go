@@ -7,8 +7,6 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
-	"slices"
-	"strings"
 	"testing"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -71,6 +69,7 @@ func wantInvoice(t *testing.T, bucket *harness.Bucket, run *v1alpha1.Run, mode v
 }
 
 func TestExploreOnceThenReplay(t *testing.T) {
+	t.Parallel()
 	ns, bucket := harness.NewNamespace(t), harness.OpenBucket(t)
 	model := modeltest.New(findInvoice)
 	ns.Apply(modelSecret, harness.Serve(t, model))
@@ -115,28 +114,11 @@ func TestExploreOnceThenReplay(t *testing.T) {
 		t.Errorf("%d Runs took %d Jobs", len(runs), len(jobs))
 	}
 
-	kept := map[string]string{
-		"the objects":       ns.Kubectl("get", "rote,jobs,pods,events", "--output=yaml"),
-		"the runners' logs": ns.Kubectl("logs", "--selector=batch.kubernetes.io/job-name", "--tail=-1"),
-		"the manager's log": harness.System(t).Kubectl("logs", "deployment/rote-manager"),
-	}
+	kept := allKept(t, ns, runs...)
 	for _, request := range model.Requests() {
 		kept[fmt.Sprint("model request ", request.Number)] = string(request.Body)
 	}
-	for _, run := range runs {
-		names := bucket.List(run.Status.Artifacts)
-		if !slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, "trace") }) {
-			t.Errorf("%s holds no trace: %q", run.Status.Artifacts, names)
-		}
-		for _, name := range names {
-			kept[run.Status.Artifacts+name] = string(bucket.Read(run.Status.Artifacts + name))
-		}
-	}
-	for place, text := range kept {
-		if strings.Contains(text, demo.Password) || strings.Contains(text, modeltest.Key) {
-			t.Errorf("a secret is in %s", place)
-		}
-	}
+	wantNowhere(t, kept, demo.Password, modeltest.Key)
 
 	peak := harness.ManagerPeakMemory(t)
 	t.Logf("the manager's peak resident memory is %.1f MiB", float64(peak)/(1<<20))

@@ -9,6 +9,7 @@ package harness
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
 	"fmt"
 	"net"
 	"net/http"
@@ -76,13 +77,25 @@ func listen(tb testing.TB) (net.Listener, string) {
 func Serve(tb testing.TB, handler http.Handler) string {
 	tb.Helper()
 	listener, origin := listen(tb)
+	serve(tb, listener, handler)
+	return origin
+}
+
+// ServeTLS is Serve with a certificate.
+func ServeTLS(tb testing.TB, certificate tls.Certificate, handler http.Handler) string {
+	tb.Helper()
+	listener, origin := listen(tb)
+	serve(tb, tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{certificate}}), handler)
+	return strings.Replace(origin, "http", "https", 1)
+}
+
+func serve(tb testing.TB, listener net.Listener, handler http.Handler) {
 	server := &httptest.Server{Listener: listener, Config: &http.Server{Handler: handler}}
 	server.Start()
 	tb.Cleanup(func() {
 		server.CloseClientConnections()
 		server.Close()
 	})
-	return origin
 }
 
 // Closed returns an origin on this host at which nothing listens.

@@ -3,16 +3,25 @@
 package harness
 
 import (
-	"bufio"
+	"context"
+	"errors"
 	"fmt"
 	"io"
-	"os/exec"
+	"net"
+	"net/http"
+	"os"
 	"strings"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"rote.dev/rote/api/v1alpha1"
 )
 
 const managers = "--selector=app.kubernetes.io/component=manager"
@@ -20,6 +29,23 @@ const managers = "--selector=app.kubernetes.io/component=manager"
 // System returns the namespace that the chart is installed in. A test that changes anything
 // there cannot be parallel.
 func System(tb testing.TB) *Namespace { return &Namespace{Name: "rote-system", tb: tb} }
+
+// Client returns a client of the API server, for a test that makes too many calls for kubectl.
+func Client(tb testing.TB) client.WithWatch {
+	tb.Helper()
+	host(tb)
+	scheme := runtime.NewScheme()
+	config, err := clientcmd.BuildConfigFromFlags("", os.Getenv("KUBECONFIG"))
+	if err := errors.Join(err, corev1.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
+		tb.Fatal(err)
+	}
+	config.QPS, config.WarningHandler = -1, rest.NoWarnings{}
+	c, err := client.NewWithWatch(config, client.Options{Scheme: scheme})
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return c
+}
 
 // Upgrade upgrades the release to the cluster's usual values and the given helm flags, and
 // returns when a new manager has taken over.
@@ -61,36 +87,24 @@ func ManagerPeakMemory(tb testing.TB) int64 {
 
 // Bucket reads the chart's SeaweedFS with the plain AWS SDK, and none of Rote's code.
 type Bucket struct {
-	// Endpoint is the server's address on this machine.
+	// Endpoint is the server's address, which only HTTP reaches.
 	Endpoint string
+	HTTP     *http.Client
 	client   *s3.Client
 	tb       testing.TB
 }
 
-// OpenBucket connects to the present SeaweedFS pod until the test ends.
+// OpenBucket connects to SeaweedFS until the test ends.
 func OpenBucket(tb testing.TB) *Bucket {
 	tb.Helper()
 	system := System(tb)
 	keys := Get[corev1.Secret](system, "secret", "rote-seaweedfs").Data
 
-	forward := exec.CommandContext(tb.Context(), "kubectl", "port-forward", "--namespace="+system.Name, "--address=127.0.0.1", "service/rote-seaweedfs", ":8333")
-	out, err := forward.StdoutPipe()
-	if err == nil {
-		err = forward.Start()
-	}
-	if err != nil {
-		tb.Fatal(err)
-	}
-	tb.Cleanup(func() { _ = forward.Wait() })
-	var address string
-	if _, err := fmt.Fscanf(bufio.NewReader(out), "Forwarding from %s", &address); err != nil {
-		tb.Fatalf("kubectl could not forward to SeaweedFS: %v", err)
-	}
-	go func() { _, _ = io.Copy(io.Discard, out) }()
-
-	endpoint := "http://" + address
-	return &Bucket{Endpoint: endpoint, tb: tb, client: s3.New(s3.Options{
-		BaseEndpoint: &endpoint, UsePathStyle: true, Region: "us-east-1", DisableLogOutputChecksumValidationSkipped: true,
+	tunnel := system.Forward("service/rote-seaweedfs", 8333)
+	web := &http.Client{Transport: &http.Transport{DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) { return tunnel.Dial(ctx) }}}
+	endpoint := "http://rote-seaweedfs"
+	return &Bucket{Endpoint: endpoint, HTTP: web, tb: tb, client: s3.New(s3.Options{
+		BaseEndpoint: &endpoint, HTTPClient: web, UsePathStyle: true, Region: "us-east-1", DisableLogOutputChecksumValidationSkipped: true,
 		Credentials: credentials.NewStaticCredentialsProvider(string(keys["AWS_ACCESS_KEY_ID"]), string(keys["AWS_SECRET_ACCESS_KEY"]), ""),
 	})}
 }
