@@ -35,7 +35,7 @@ import (
 // +kubebuilder:rbac:groups=rote.dev,resources=runs;scripts,verbs=get;list;watch;create
 // +kubebuilder:rbac:groups=rote.dev,resources=automations/status;runs/status;scripts/status,verbs=update
 // +kubebuilder:rbac:groups=rote.dev,resources=automations/finalizers;runs/finalizers,verbs=update
-// +kubebuilder:rbac:groups=batch,resources=jobs,verbs=get;list;watch;create;delete
+// +kubebuilder:rbac:groups=batch,resources=jobs,verbs=get;list;watch;create;patch;delete
 // +kubebuilder:rbac:groups="",resources=pods,verbs=get;list;watch
 // +kubebuilder:rbac:groups="",resources=secrets;configmaps,verbs=get
 // +kubebuilder:rbac:groups="",resources=events,verbs=list

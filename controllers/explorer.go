@@ -12,14 +12,14 @@ import (
 // WaitingForExploration, and the Automation answers in status.explorer. What the explorer learned
 // becomes active in the same write that ends its turn, so no Run sees the turn free and the Script missing.
 
-// releaseExplorer ends the turn of a Run that is over, or that found a Script after all.
+// releaseExplorer ends the turn of a Run that is over, that waits for a retry, or that found a Script after all.
 func releaseExplorer(a *v1alpha1.Automation, runs []v1alpha1.Run) {
 	if a.Status.Explorer == nil {
 		return
 	}
 	if i := slices.IndexFunc(runs, func(run v1alpha1.Run) bool { return string(run.UID) == a.Status.Explorer.UID }); i >= 0 {
 		status := &runs[i].Status
-		if !status.Phase.Finished() && status.Mode != v1alpha1.ModeReplay {
+		if !status.Phase.Finished() && status.Mode != v1alpha1.ModeReplay && status.Reason != v1alpha1.ReasonRetrying {
 			return
 		}
 		if status.Phase == v1alpha1.PhaseSucceeded && status.Mode == v1alpha1.ModeExplore && status.Script != nil && status.Runner != nil {

@@ -25,6 +25,8 @@ const (
 	runnerUser      = 65532
 	// keepFinishedJob is how long a runner's log stays.
 	keepFinishedJob = time.Hour
+	// jobGrace is how long a Job outlasts the deadline of its claim.
+	jobGrace = uploadGrace + time.Minute
 )
 
 // RunnerImage is the image of runner pods.
@@ -76,7 +78,10 @@ func newJob(run *v1alpha1.Run, spec *v1alpha1.AutomationSpec, image RunnerImage,
 			Effect: corev1.TaintEffect(t.Effect), TolerationSeconds: t.TolerationSeconds,
 		})
 	}
-	timeout := plan.DefaultTimeout
+	timeout, wait := plan.DefaultTimeout, plan.DefaultWaitTimeout
+	if spec.WaitTimeout != nil {
+		wait = spec.WaitTimeout.Duration
+	}
 	if spec.Timeout != nil {
 		timeout = spec.Timeout.Duration
 	}
@@ -85,7 +90,8 @@ func newJob(run *v1alpha1.Run, spec *v1alpha1.AutomationSpec, image RunnerImage,
 		Spec: batchv1.JobSpec{
 			BackoffLimit: new(int32(0)),
 			// The controller ends a Run sooner, with a better reason. This holds if the manager is gone.
-			ActiveDeadlineSeconds:   new(int64((capacityPatience + claimPatience + timeout + uploadGrace + time.Minute).Seconds())),
+			// It has room for one wait, and extendJob makes room for more.
+			ActiveDeadlineSeconds:   new(int64((capacityPatience + claimPatience + timeout + wait + jobGrace).Seconds())),
 			TTLSecondsAfterFinished: new(int32(keepFinishedJob.Seconds())),
 			Template: corev1.PodTemplateSpec{
 				ObjectMeta: metav1.ObjectMeta{Labels: maps.Clone(labels), Annotations: map[string]string{

@@ -89,7 +89,7 @@ func startObstacle(job *batchv1.Job, pod *corev1.Pod, warning string, since, now
 		return stop(capacityPatience, v1alpha1.ReasonStarting, startingMessage)
 	}
 	if loss := podLoss(pod, now); loss != nil {
-		if ended := containerState(pod).Terminated; loss.Reason == v1alpha1.ReasonRunnerLost && ended != nil && disruption(pod) == "" {
+		if ended := containerState(pod).Terminated; loss.Reason == v1alpha1.ReasonRunnerLost && ended != nil && !killed(ended) && disruption(pod) == "" {
 			loss.Reason = v1alpha1.ReasonRunnerStartFailed
 			if strings.Contains(ended.Message, "claiming the Run") {
 				loss.Reason, loss.Message = v1alpha1.ReasonGatewayUnreachable, loss.Message+"; "+gatewayCure
@@ -130,7 +130,7 @@ const gatewayCure = "check that pods in this namespace may reach the manager's g
 // podLoss says why a runner pod will do no more, or is nil while it may. A nil pod is one that is gone.
 func podLoss(pod *corev1.Pod, now time.Time) *protocol.Failure {
 	if pod == nil {
-		return protocol.Fail(v1alpha1.ReasonRunnerLost, "the runner pod was deleted; create another Run")
+		return protocol.Fail(v1alpha1.ReasonRunnerLost, "the runner pod was deleted")
 	}
 	ended := containerState(pod).Terminated
 	// A pod that is being deleted has until its deletionTimestamp to report.
@@ -142,11 +142,16 @@ func podLoss(pod *corev1.Pod, now time.Time) *protocol.Failure {
 	case !podEnded(pod) && !overdue:
 		return nil
 	case disruption(pod) != "":
-		return protocol.Fail(v1alpha1.ReasonRunnerLost, "pod %s %s; create another Run", pod.Name, disruption(pod))
+		return protocol.Fail(v1alpha1.ReasonRunnerLost, "pod %s %s", pod.Name, disruption(pod))
 	case ended != nil:
 		return protocol.Fail(v1alpha1.ReasonRunnerLost, "the runner in pod %s exited with code %d and no result: %s", pod.Name, ended.ExitCode, lastWords(ended))
 	}
 	return protocol.Fail(v1alpha1.ReasonRunnerLost, "pod %s ended with no result; see: kubectl describe pod %s", pod.Name, pod.Name)
+}
+
+// killed reports an end by SIGKILL or SIGTERM, which is no fault of the runner's.
+func killed(ended *corev1.ContainerStateTerminated) bool {
+	return ended.ExitCode == 128+9 || ended.ExitCode == 128+15
 }
 
 func lastWords(ended *corev1.ContainerStateTerminated) string {

@@ -16,8 +16,8 @@ import (
 	"rote.dev/rote/api/v1alpha1"
 )
 
-// runReconciler takes a Run through its stages: admit it, launch its Job, follow its runner, conclude.
-// It writes all of a Run's status but status.runner, which is the gateway's until the Run is final.
+// runReconciler takes a Run through its stages: admit it, launch its Job, follow its runner, and
+// conclude or retry. It writes all of a Run's status but status.runner, which is the gateway's while the attempt lasts.
 type runReconciler struct {
 	base
 	options Options
@@ -40,7 +40,7 @@ func (r *runReconciler) waitingOn(ctx context.Context, automation client.Object)
 		ctrl.LoggerFrom(ctx).Error(err, "Cannot list the Runs of an Automation")
 	}
 	for i := range runs {
-		if runs[i].Status.Attempt == nil && !runs[i].Status.Phase.Finished() {
+		if awaitsAdmission(&runs[i].Status) {
 			requests = append(requests, request(runs[i].Namespace, runs[i].Name))
 		}
 	}
@@ -60,7 +60,9 @@ func (r *runReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.R
 	switch status := &run.Status; {
 	case status.Phase.Finished():
 		err = r.stopJob(ctx, run)
-	case status.Attempt == nil:
+	case status.Reason == v1alpha1.ReasonRetrying && status.RetryTime != nil:
+		again, err = r.awaitRetry(ctx, run, now)
+	case awaitsAdmission(status):
 		again, err = r.admit(ctx, run, now)
 	case status.Runner == nil:
 		again, err = r.launch(ctx, run, now)
@@ -76,17 +78,40 @@ func (r *runReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.R
 	return ctrl.Result{RequeueAfter: again}, nil
 }
 
+// awaitsAdmission is true before the first attempt, and between a revoked attempt and the next.
+func awaitsAdmission(status *v1alpha1.RunStatus) bool {
+	return !status.Phase.Finished() && (status.Attempt == nil || status.RetryTime != nil)
+}
+
 // stopJob deletes the Job of a final Run, unless it is ending by itself; then it stays a while, for its log.
 func (r *runReconciler) stopJob(ctx context.Context, run *v1alpha1.Run) error {
 	if run.Status.Attempt == nil || (run.Status.Runner != nil && run.Status.Runner.Done) {
 		return nil
 	}
-	job, err := get[batchv1.Job](ctx, r.cached, run.Namespace, run.Status.Attempt.Job)
-	if job == nil || job.DeletionTimestamp != nil || jobEnd(job) != nil || !metav1.IsControlledBy(job, run) {
+	job, err := r.jobOf(ctx, run)
+	if job == nil || jobEnd(job) != nil {
 		return err
 	}
 	pods, err := r.podsOf(ctx, run)
 	if err != nil || (len(pods) == 1 && podEnded(&pods[0])) {
+		return err
+	}
+	return r.deleteJob(ctx, run)
+}
+
+// jobOf returns the Job of the Run's attempt, or nil if it is gone or going.
+func (r *runReconciler) jobOf(ctx context.Context, run *v1alpha1.Run) (*batchv1.Job, error) {
+	job, err := get[batchv1.Job](ctx, r.cached, run.Namespace, run.Status.Attempt.Job)
+	if job == nil || job.DeletionTimestamp != nil || !metav1.IsControlledBy(job, run) {
+		return nil, err
+	}
+	return job, nil
+}
+
+// deleteJob tells the attempt's pod to stop. It then has its grace period to hand in its trace.
+func (r *runReconciler) deleteJob(ctx context.Context, run *v1alpha1.Run) error {
+	job, err := r.jobOf(ctx, run)
+	if job == nil {
 		return err
 	}
 	return client.IgnoreNotFound(r.cached.Delete(ctx, job, client.PropagationPolicy(metav1.DeletePropagationBackground), client.Preconditions{UID: &job.UID}))
@@ -99,7 +124,7 @@ func (r *runReconciler) podsOf(ctx context.Context, run *v1alpha1.Run) ([]corev1
 }
 
 func runEvents(before, after *v1alpha1.RunStatus) (told []event) {
-	if before.Phase == after.Phase && before.Reason == after.Reason {
+	if before.Phase == after.Phase && before.Reason == after.Reason && (after.Waiting == nil || before.Waiting != nil && before.Waiting.ID == after.Waiting.ID) {
 		return nil
 	}
 	switch after.Phase {
@@ -107,10 +132,19 @@ func runEvents(before, after *v1alpha1.RunStatus) (told []event) {
 		if after.Reason != v1alpha1.ReasonStarting && after.Reason != v1alpha1.ReasonWaitingForExploration {
 			told = append(told, event{true, after.Reason, after.Message})
 		}
+	case v1alpha1.PhaseWaiting:
+		told = append(told, event{false, after.Reason, fmt.Sprintf("The Run waits for an answer with the id %s: %s", after.Waiting.ID, after.Message)})
 	case v1alpha1.PhaseRunning:
+		if before.Phase == v1alpha1.PhaseWaiting {
+			return []event{{false, v1alpha1.ReasonRunning, "The wait is over"}}
+		}
 		told = append(told, event{false, v1alpha1.ReasonRunning, fmt.Sprintf("Pod %q has claimed the Run, in the mode %s", after.Runner.Pod, after.Mode)})
 	case v1alpha1.PhaseSucceeded:
-		told = append(told, event{false, v1alpha1.ReasonSucceeded, "The Run succeeded; its artifacts are at " + after.Artifacts})
+		detail := "its artifacts are at " + after.Artifacts
+		if after.Artifacts == "" {
+			detail = after.Message
+		}
+		told = append(told, event{false, v1alpha1.ReasonSucceeded, "The Run succeeded; " + detail})
 	default:
 		told = append(told, event{true, after.Reason, "The Run ended: " + after.Message})
 	}

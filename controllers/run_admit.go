@@ -9,9 +9,12 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+	ctrl "sigs.k8s.io/controller-runtime"
 
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/blob"
+	"rote.dev/rote/internal/ledger"
 	"rote.dev/rote/internal/plan"
 	"rote.dev/rote/internal/protocol"
 )
@@ -22,8 +25,16 @@ func (r *runReconciler) admit(ctx context.Context, run *v1alpha1.Run, now time.T
 	if waits, err := r.stillWaits(ctx, run); waits || err != nil {
 		return 0, err
 	}
+	earlier, bucketErr := r.earlier(ctx, run)
+	if earlier == nil && run.Spec.Cancel {
+		earlier = &protocol.Result{Failure: cancelledEarly()}
+	}
+	if earlier != nil {
+		plan.Forestall(run, *earlier, now)
+		return 0, nil
+	}
 	conditions := plan.RunConditions(run, now)
-	automation, decision, err := r.resolve(ctx, run)
+	automation, decision, err := r.resolve(ctx, run, bucketErr)
 	if failure, ok := errors.AsType[*protocol.Failure](err); ok {
 		conditions.Set(v1alpha1.ConditionResolved, false, failure.Reason, failure.Message)
 		since := meta.FindStatusCondition(run.Status.Conditions, v1alpha1.ConditionResolved).LastTransitionTime
@@ -38,19 +49,39 @@ func (r *runReconciler) admit(ctx context.Context, run *v1alpha1.Run, now time.T
 	}
 	conditions.Set(v1alpha1.ConditionResolved, true, v1alpha1.ReasonResolved, "")
 	if message, err := r.awaitedExploration(ctx, automation, run, decision.Mode); err != nil || message != "" {
+		plan.Pin(run, plan.Decision{}) // That of an earlier attempt no longer holds.
 		plan.Wait(run, v1alpha1.ReasonWaitingForExploration, message, now)
 		return 0, err
 	}
 	plan.Pin(run, decision)
-	run.Status.Attempt = &v1alpha1.Attempt{Number: 1, Job: plan.JobName(run, 1), CreationTime: metav1.NewTime(now)}
+	attempt := &v1alpha1.Attempt{Number: 1, CreationTime: metav1.NewTime(now)}
+	if last := run.Status.Attempt; last != nil {
+		attempt.Number, attempt.EarlierUsage = last.Number+1, ptr.Deref(run.Status.Usage, v1alpha1.Usage{})
+	}
+	attempt.Job = plan.JobName(run, attempt.Number)
+	run.Status.Attempt, run.Status.RetryTime = attempt, nil
 	plan.Wait(run, v1alpha1.ReasonStarting, startingMessage, now)
 	return 0, nil
+}
+
+func cancelledEarly() *protocol.Failure {
+	return protocol.Fail(v1alpha1.ReasonCancelled, "the Run was cancelled while it was pending")
+}
+
+// earlier looks for an earlier self of the Run in the ledger. Its error says what is wrong with the bucket.
+func (r *runReconciler) earlier(ctx context.Context, run *v1alpha1.Run) (*protocol.Result, error) {
+	if err := r.bucket.check(ctx); err != nil || run.Spec.DryRun {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, bucketTimeout)
+	defer cancel()
+	return ledger.For(r.bucket.store, run).Earlier(ctx)
 }
 
 // stillWaits spares the API server the reads of resolve, while the cache shows that another Run has the turn.
 func (r *runReconciler) stillWaits(ctx context.Context, run *v1alpha1.Run) (bool, error) {
 	a, err := get[v1alpha1.Automation](ctx, r.cached, run.Namespace, run.Spec.AutomationRef.Name)
-	if a == nil || a.Status.Explorer == nil || run.Status.Reason != v1alpha1.ReasonWaitingForExploration {
+	if a == nil || run.Spec.Cancel || a.Status.Explorer == nil || run.Status.Reason != v1alpha1.ReasonWaitingForExploration {
 		return false, err
 	}
 	return run.Status.Message == waitingFor(a.Status.Explorer) && (a.Status.ActiveScript == nil || run.Spec.Explore), nil
@@ -61,7 +92,7 @@ func waitingFor(explorer *v1alpha1.RunRef) string {
 }
 
 // resolve reads live objects, so that a Run applied just after an edit sees the edit.
-func (r *runReconciler) resolve(ctx context.Context, run *v1alpha1.Run) (a *v1alpha1.Automation, decision plan.Decision, err error) {
+func (r *runReconciler) resolve(ctx context.Context, run *v1alpha1.Run, bucketErr error) (a *v1alpha1.Automation, decision plan.Decision, err error) {
 	name := run.Spec.AutomationRef.Name
 	if errs := plan.ValidateRun(run); len(errs) > 0 {
 		return nil, decision, protocol.Fail(v1alpha1.ReasonInvalidSpec, "%s", plan.Describe(errs))
@@ -77,7 +108,6 @@ func (r *runReconciler) resolve(ctx context.Context, run *v1alpha1.Run) (a *v1al
 		return nil, decision, err
 	}
 	// A bucket that is down is not asked about each Run's files.
-	bucketErr := r.bucket.check(ctx)
 	if bucketErr == nil {
 		req.Store = r.bucket.store
 	}
@@ -111,12 +141,17 @@ func (r *runReconciler) awaitedExploration(ctx context.Context, a *v1alpha1.Auto
 	return "", err
 }
 
+// bucketTimeout bounds what a reconcile asks of the bucket.
+const bucketTimeout = 10 * time.Second
+
 // bucketCheck keeps a Run from acting when its evidence could not be kept. Runs that come together share one check.
 type bucketCheck struct {
 	store blob.Store
 	mutex sync.Mutex
 	until time.Time
 	err   error
+	// probed says that the bucket has shown whether it can hold the ledger.
+	probed bool
 }
 
 func (b *bucketCheck) check(ctx context.Context) error {
@@ -125,6 +160,13 @@ func (b *bucketCheck) check(ctx context.Context) error {
 	if time.Now().After(b.until) {
 		began := time.Now()
 		b.err = b.store.Check(ctx)
+		if b.err == nil && !b.probed {
+			// Runs with no approval step can do without the ledger, so this only warns. The gateway refuses the steps.
+			err := blob.CheckCreate(ctx, b.store)
+			if b.probed = err == nil || errors.Is(err, blob.ErrOverwrites); b.probed && err != nil {
+				ctrl.LoggerFrom(ctx).Error(err, "Every approval step will be refused")
+			}
+		}
 		// A bucket that hangs is asked less often, so that the workers stay free for other Runs.
 		b.until = time.Now().Add(2*time.Second + 2*time.Since(began))
 	}

@@ -24,26 +24,67 @@ const (
 // follow shows a claimed attempt's progress, and concludes it when its Result is in or its runner is lost.
 func (r *runReconciler) follow(ctx context.Context, run *v1alpha1.Run, now time.Time) (time.Duration, error) {
 	claim := run.Status.Runner
-	if run.Status.Phase != v1alpha1.PhaseRunning {
+	if run.Status.Phase == v1alpha1.PhasePending {
 		plan.Start(run, claim.ClaimTime.Time)
 	}
 	pod, err := r.claimant(ctx, run)
 	if err != nil {
 		return 0, err
 	}
-	result, again := attemptEnd(claim, pod, now)
-	if result == nil {
-		run.Status.Message, run.Status.Usage = claim.Progress, claim.Usage.DeepCopy()
-		if claim.Verdict != "" {
-			run.Status.Message = "storing the artifacts"
+	ended, again := attemptEnd(claim, pod, now)
+	if ended == nil {
+		showProgress(run, now)
+		if run.Spec.Cancel && claim.Verdict == "" {
+			return again, r.deleteJob(ctx, run)
 		}
-		return again, nil
+		return again, r.extendJob(ctx, run)
 	}
-	if err := r.conclude(ctx, run, *result, now); err != nil {
+	result := plan.Judge(run, *ended)
+	if retried, err := r.retry(ctx, run, result, now); retried || err != nil {
 		return 0, err
 	}
-	claim.Verdict, claim.Progress, claim.Usage = "", "", nil
+	result.Usage = plan.TotalUsage(run, result.Usage)
+	if err := r.conclude(ctx, run, result, now); err != nil {
+		return 0, err
+	}
+	claim.Verdict, claim.Progress, claim.Usage, claim.Question = "", "", nil, nil
 	return 0, nil
+}
+
+// showProgress shows what the runner has told the gateway: its question, or else its step.
+func showProgress(run *v1alpha1.Run, now time.Time) {
+	status, claim := &run.Status, run.Status.Runner
+	if claim.Usage != nil {
+		status.Usage = new(plan.TotalUsage(run, *claim.Usage))
+	}
+	if claim.Question != nil && claim.Verdict == "" && !run.Spec.Cancel {
+		plan.Await(run, claim.Question.DeepCopy(), now)
+		return
+	}
+	plan.Start(run, now)
+	switch {
+	case claim.Verdict != "":
+		status.Message = "storing the artifacts"
+	case run.Spec.Cancel:
+		status.Message = "cancelling: the runner has been told to stop"
+	default:
+		status.Message = claim.Progress
+	}
+}
+
+// extendJob keeps the Job's deadline behind the claim's, which each wait for a person moves.
+func (r *runReconciler) extendJob(ctx context.Context, run *v1alpha1.Run) error {
+	job, err := r.jobOf(ctx, run)
+	if job == nil || job.Spec.ActiveDeadlineSeconds == nil {
+		return err
+	}
+	needed := int64(run.Status.Runner.Deadline.Add(jobGrace).Sub(job.CreationTimestamp.Time).Seconds())
+	if needed <= *job.Spec.ActiveDeadlineSeconds {
+		return nil
+	}
+	patch := client.MergeFrom(job.DeepCopy())
+	job.Spec.ActiveDeadlineSeconds = &needed
+	return client.IgnoreNotFound(r.cached.Patch(ctx, job, patch))
 }
 
 // claimant returns the pod that holds the claim, or nil if it is gone. The cache may not have seen it yet.
@@ -66,7 +107,7 @@ func attemptEnd(claim *v1alpha1.RunnerStatus, pod *corev1.Pod, now time.Time) (*
 	}
 	loss := podLoss(pod, now)
 	if loss == nil && !now.Before(limit) {
-		loss = protocol.Fail(v1alpha1.ReasonDeadlineExceeded, "the runner did not finish within the timeout of %s, and was stopped; check its node, or raise spec.timeout",
+		loss = protocol.Fail(v1alpha1.ReasonDeadlineExceeded, "the runner did not finish within the timeout of %s, waits included, and was stopped; check its node, or raise spec.timeout",
 			claim.Deadline.Sub(claim.ClaimTime.Time))
 	}
 	if loss == nil && !claim.Done {

@@ -11,11 +11,16 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"rote.dev/rote/api/v1alpha1"
+	"rote.dev/rote/internal/plan"
 	"rote.dev/rote/internal/protocol"
 )
 
 // launch sees an attempt from its Job to its claim.
 func (r *runReconciler) launch(ctx context.Context, run *v1alpha1.Run, now time.Time) (time.Duration, error) {
+	if run.Spec.Cancel {
+		plan.Fail(run, cancelledEarly(), now)
+		return 0, nil
+	}
 	since := run.Status.Attempt.CreationTime.Time
 	job, err := get[batchv1.Job](ctx, r.cached, run.Namespace, run.Status.Attempt.Job)
 	if err != nil {
@@ -46,7 +51,13 @@ func (r *runReconciler) launch(ctx context.Context, run *v1alpha1.Run, now time.
 			return 0, err
 		}
 	}
-	return startObstacle(job, pod, warning, since, now).hold(run, now), nil
+	blocked := startObstacle(job, pod, warning, since, now)
+	if blocked.Reason == v1alpha1.ReasonRunnerLost {
+		if retried, err := r.retry(ctx, run, protocol.Result{Failure: &blocked.Failure}, now); retried || err != nil {
+			return 0, err
+		}
+	}
+	return blocked.hold(run, now), nil
 }
 
 // createJob is safe to repeat: the name is fixed, and only one pod can ever claim the attempt.

@@ -41,6 +41,7 @@ var (
 	restConfig     *rest.Config
 	api            client.WithWatch
 	bucket         *blob.S3
+	bucketOptions  blob.S3Options
 	skewed         skewedClock
 	gatewayAddress = "127.0.0.1:0"
 	gatewayService = client.ObjectKey{Namespace: "default", Name: "gateway"}
@@ -68,7 +69,7 @@ func TestMain(m *testing.M) {
 	ctrl.SetLogger(logr.Discard())
 	s3 := must(blobtest.Start())
 	defer s3.Stop()
-	bucket = must(blob.NewS3(context.Background(), s3.Options))
+	bucket, bucketOptions = must(blob.NewS3(context.Background(), s3.Options)), s3.Options
 	env := &envtest.Environment{CRDDirectoryPaths: []string{"../config/crd/bases"}, ErrorIfCRDPathMissing: true, ControlPlaneStartTimeout: 2 * time.Minute}
 	defer env.Stop() //nolint:errcheck // The tests are over.
 	restConfig = must(env.Start())

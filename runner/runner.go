@@ -42,8 +42,11 @@ func Run(ctx context.Context, work protocol.Work, host protocol.Host, options ..
 	folder.trace.Add(trace.KindStart, "", map[string]any{
 		"version": trace.Version, "time": time.Now().UTC(), "run": work.Run, "mode": work.Mode, "inputs": work.Inputs,
 	})
-	if err := a.run(ctx); err != nil {
-		a.result.Failure, a.result.Script = a.doubted(a.failure(err)), nil
+	if err := a.runOnce(ctx); err != nil {
+		a.result.Failure, a.result.Script = a.failure(err), nil
+		if a.actor != nil && a.actor.Committed() != "" && !a.result.Declared() {
+			a.result.Failure = protocol.Unknown(a.actor.Committed(), a.result.Failure)
+		}
 	}
 	folder.trace.Add(trace.KindEnd, "", map[string]any{"failure": a.result.Failure, "usage": a.result.Usage})
 
@@ -53,6 +56,26 @@ func Run(ctx context.Context, work protocol.Work, host protocol.Host, options ..
 		a.result.StoreError = a.redactor.String(err.Error())
 	}
 	return a.result
+}
+
+// runOnce runs the attempt, unless an earlier Run of its name came to an approval step.
+func (a *attempt) runOnce(ctx context.Context) error {
+	if a.work.Admitted || a.work.DryRun {
+		return a.run(ctx)
+	}
+	earlier, err := protocol.Earlier(ctx, a.host.Recall, a.work.Marks())
+	switch {
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case err != nil:
+		return protocol.Fail(v1alpha1.ReasonCommitFailed, "no step was taken, since the ledger could not be read: %v", err)
+	case earlier == nil:
+		return a.run(ctx)
+	case earlier.Failure != nil:
+		return earlier.Failure
+	}
+	a.result = *earlier
+	return nil
 }
 
 // hand records the verdict, and stores what the attempt made.
@@ -77,14 +100,6 @@ func (a *attempt) remember(ctx context.Context, keys []string) error {
 		}
 	}
 	return nil
-}
-
-// doubted turns a failure after an approval step into OutcomeUnknown, unless the page showed a declared outcome.
-func (a *attempt) doubted(failure *protocol.Failure) *protocol.Failure {
-	if a.actor == nil || a.actor.Committed() == "" || a.result.Outcome != "" {
-		return failure
-	}
-	return protocol.Unknown(a.actor.Committed(), failure)
 }
 
 // failure gives an error its reason, and redacts it.

@@ -162,6 +162,9 @@ type Attempt struct {
 	Job string `json:"job"`
 	// CreationTime is when the controller decided on the attempt.
 	CreationTime metav1.Time `json:"creationTime"`
+	// EarlierUsage is what the attempts before this one spent.
+	// +optional
+	EarlierUsage Usage `json:"earlierUsage,omitzero"`
 }
 
 // RunnerStatus is a runner's claim on an attempt, and what it has reported since.

@@ -18,8 +18,8 @@ func explain(result protocol.Result, cgroup fs.FS) protocol.Result {
 	switch failure := result.Failure; {
 	case failure == nil:
 	case failure.Reason == v1alpha1.ReasonCancelled:
-		// In a pod a signal is the cluster's doing, and nobody cancelled.
-		result.Failure = protocol.Fail(v1alpha1.ReasonRunnerLost, "the runner was told to stop; create another Run")
+		// A signal is the cluster's doing. Only the controller knows whether someone cancelled.
+		result.Failure = protocol.Fail(v1alpha1.ReasonRunnerLost, "the runner was told to stop")
 	case failure.Reason == v1alpha1.ReasonBrowserFailed:
 		// Some nodes kill only the largest process, and the pod's status then comes too late to tell of it.
 		if limit, killed := outOfMemory(cgroup); killed {

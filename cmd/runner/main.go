@@ -89,3 +89,7 @@ func (h *host) Record(_ context.Context, verdict protocol.Result) error {
 func (h *host) Upload(_ context.Context, name string, body io.ReadSeeker, size int64) error {
 	return h.Client.Upload(h.reporting, name, body, size)
 }
+
+func (h *host) Remember(_ context.Context, keys []string) error {
+	return h.Client.Remember(h.reporting, keys)
+}

@@ -62,6 +62,9 @@ func (s *Server) mayClaim(ctx context.Context, who caller, run *v1alpha1.Run) er
 	if run.Status.Attempt == nil {
 		return stranger
 	}
+	if run.Status.RetryTime != nil {
+		return refuse(http.StatusGone, "attempt %d of Run %s has been revoked", run.Status.Attempt.Number, run.Name)
+	}
 	var pod corev1.Pod
 	var job batchv1.Job
 	for name, object := range map[string]client.Object{who.pod: &pod, run.Status.Attempt.Job: &job} {

@@ -78,15 +78,14 @@ func (s *Server) claim(ctx context.Context, who caller, _ struct{}) (any, error)
 			run.Status.Runner = &v1alpha1.RunnerStatus{Pod: who.pod, PodUID: who.podUID, NonceDigest: who.nonceDigest, ClaimTime: metav1.NewTime(s.Clock.Now())}
 		}
 		claim := run.Status.Runner
-		if err := checkHolder(who, run); err != nil {
+		if err := checkActing(who, run); err != nil {
 			return err
-		}
-		if claim.Verdict != "" {
-			return refuse(http.StatusGone, "Run %s has its verdict", run.Name)
 		}
 		var err error
 		work, claim.Source, err = s.resolve(ctx, run)
-		claim.Deadline = metav1.NewTime(claim.ClaimTime.Add(work.Timeout))
+		if claim.Deadline.IsZero() {
+			claim.Deadline = metav1.NewTime(claim.ClaimTime.Add(work.Timeout))
+		}
 		if failure, _ = errors.AsType[*protocol.Failure](err); failure != nil {
 			// Something went away while the pod started. That is the verdict.
 			claim.Done, claim.StoreError = true, "the Run did not start, so it has no artifacts"
@@ -117,6 +116,7 @@ func (s *Server) resolve(ctx context.Context, run *v1alpha1.Run) (work protocol.
 		source = decision.Source
 	}
 	work, err = plan.Resolve(ctx, request, plan.Decision{Mode: run.Status.Mode, Script: run.Status.Script})
+	work.Admitted = true
 	for i := 0; i < len(work.Files) && err == nil; i++ {
 		if file := &work.Files[i]; file.Key != "" {
 			file.URL, err = s.Bucket.PresignGet(ctx, file.Key, min(work.Timeout+grantLifetime, fetchLifetime))
@@ -128,6 +128,9 @@ func (s *Server) resolve(ctx context.Context, run *v1alpha1.Run) (work protocol.
 func (s *Server) progress(ctx context.Context, who caller, progress protocol.Progress) (any, error) {
 	return nil, s.update(ctx, who, func(run *v1alpha1.Run) error {
 		if err := checkHolder(who, run); err != nil || run.Status.Runner.Verdict != "" {
+			return err
+		}
+		if err := checkActing(who, run); err != nil {
 			return err
 		}
 		step := fmt.Sprintf("step %d", progress.Step)

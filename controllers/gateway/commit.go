@@ -2,11 +2,13 @@ package gateway
 
 import (
 	"context"
+	"errors"
 	"net/http"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"rote.dev/rote/api/v1alpha1"
+	"rote.dev/rote/internal/blob"
 	"rote.dev/rote/internal/ledger"
 	"rote.dev/rote/internal/plan"
 	"rote.dev/rote/internal/protocol"
@@ -28,6 +30,11 @@ func checkActing(who caller, run *v1alpha1.Run) error {
 // commit notes the step on the Run before it writes the entry. So whenever the step may have been
 // taken, the controller knows, whatever then becomes of the runner.
 func (s *Server) commit(ctx context.Context, who caller, commit protocol.Commit) (any, error) {
+	if commit.Key != "" {
+		if err := s.checkLedger(ctx, who); err != nil {
+			return nil, err
+		}
+	}
 	var book ledger.Ledger
 	err := s.update(ctx, who, func(run *v1alpha1.Run) error {
 		if err := checkActing(who, run); err != nil {
@@ -49,6 +56,18 @@ func (s *Server) commit(ctx context.Context, who caller, commit protocol.Commit)
 	}
 	commit.Step = plan.Clip(commit.Step)
 	return book.Begin(ctx, commit)
+}
+
+// checkLedger comes before a step is noted on the Run, so that a bucket which is down or unfit leaves no doubt about it.
+func (s *Server) checkLedger(ctx context.Context, who caller) error {
+	if err := s.update(ctx, who, func(run *v1alpha1.Run) error { return checkActing(who, run) }); err != nil {
+		return err
+	}
+	err := blob.CheckCreate(ctx, s.Bucket)
+	if errors.Is(err, blob.ErrOverwrites) {
+		return refuse(http.StatusPreconditionFailed, "%v", err)
+	}
+	return err
 }
 
 func (s *Server) ledgerOf(ctx context.Context, who caller) (book ledger.Ledger, err error) {
@@ -91,7 +110,7 @@ func (s *Server) ask(ctx context.Context, who caller, question protocol.Question
 		claim, now := run.Status.Runner, s.Clock.Now()
 		answer = nil
 		if given, ok := plan.AnswerTo(run, question); ok {
-			if answer = &given; claim.Question != nil {
+			if answer = &given; claim.Question != nil && claim.Question.ID == question.ID {
 				claim.Deadline, claim.Question = metav1.NewTime(claim.Deadline.Add(now.Sub(claim.Question.Until.Time))), nil
 			}
 		} else if claim.Question == nil || claim.Question.ID != question.ID {

@@ -119,11 +119,17 @@ func (f *Folder) URL(key string) string {
 	return (&url.URL{Scheme: "file", Path: name}).String()
 }
 
-// Check writes a file and removes it.
+// Check writes a file, links it as Create does, and removes it.
 func (f *Folder) Check(context.Context) error {
 	file, err := temporary(f.root)
 	if err != nil {
 		return fmt.Errorf("cannot write to the folder %s: %w; correct its permissions, or choose another", f.root, err)
 	}
-	return errors.Join(file.Close(), os.Remove(file.Name()))
+	link := file.Name() + "-link"
+	if err = os.Link(file.Name(), link); err != nil {
+		err = fmt.Errorf("the folder %s has no hard links, which the ledger needs: %w; choose one on another file system", f.root, err)
+	} else {
+		err = os.Remove(link)
+	}
+	return errors.Join(err, file.Close(), os.Remove(file.Name()))
 }

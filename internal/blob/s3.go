@@ -101,6 +101,8 @@ func (s *S3) Create(ctx context.Context, key string, content []byte) error {
 	input.Body, input.IfNoneMatch = bytes.NewReader(content), new("*")
 	if _, err := s.client.PutObject(ctx, input); errorCode(err) == "PreconditionFailed" {
 		return fmt.Errorf("%s: %w", s.URL(key), fs.ErrExist)
+	} else if errorCode(err) == "NotImplemented" {
+		return fmt.Errorf("bucket %s: %w", s.URL(""), ErrOverwrites)
 	} else if err != nil {
 		return s.explain(err)
 	}
@@ -202,7 +204,7 @@ func (s *S3) explain(err error) error {
 	case "InvalidAccessKeyId", "SignatureDoesNotMatch", "ExpiredToken", "InvalidToken":
 		cause = "the credentials were refused (" + code + "); correct AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
 	case "AccessDenied":
-		cause = "access was denied; allow the credentials s3:PutObject and s3:GetObject on it"
+		cause = "access was denied; allow the credentials s3:PutObject, s3:GetObject and s3:ListBucket on it"
 	case "PermanentRedirect", "AuthorizationHeaderMalformed":
 		cause = "it is in another region (" + code + "); correct the region"
 	case "":

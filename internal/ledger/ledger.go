@@ -4,6 +4,7 @@ package ledger
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -17,6 +18,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"rote.dev/rote/api/v1alpha1"
+	"rote.dev/rote/internal/plan"
 	"rote.dev/rote/internal/protocol"
 )
 
@@ -69,18 +71,37 @@ func (l Ledger) encode(step, nonce string) []byte {
 // It may be repeated with the same Commit, as when its answer was lost.
 func (l Ledger) Begin(ctx context.Context, commit protocol.Commit) (protocol.Standing, error) {
 	at := l.path(commit.Key)
-	first, err := l.create(ctx, at, commit)
-	if err == nil && first.Nonce != commit.Nonce && l.run.Spec.RetryOf != nil && l.run.Spec.RetryOf.Force {
+	if plan.Forced(l.run) {
 		// The override has an entry of its own, so that it too happens once.
-		at = l.path(commit.Key) + ".forced-" + path.Base(l.path(l.run.Name))
-		if first, err = l.create(ctx, at, commit); err == nil && first.Nonce != commit.Nonce {
+		first, err := l.create(ctx, at+".forced-"+path.Base(l.path(l.run.Name)), commit)
+		if err != nil {
+			return protocol.Standing{}, err
+		} else if first.Nonce != commit.Nonce {
 			return protocol.Standing{State: protocol.Begun, Run: first.Run}, nil
 		}
 	}
-	if err != nil || first.Nonce == commit.Nonce {
+	first, err := l.create(ctx, at, commit)
+	if err != nil {
 		return protocol.Standing{}, err
 	}
-	return l.Recall(ctx, commit.Key)
+	if first.Nonce != commit.Nonce && !plan.Forced(l.run) {
+		// The entry stands even if a second read should miss it.
+		standing, err := l.Recall(ctx, commit.Key)
+		return cmp.Or(standing, protocol.Standing{State: protocol.Begun, Run: first.Run}), err
+	}
+	if commit.Approvals > 1 {
+		return protocol.Standing{}, nil
+	}
+	return protocol.Standing{}, l.put(ctx, l.marks(), "")
+}
+
+func (l Ledger) marks() []string {
+	return protocol.Marks(l.run.Name, plan.Series(l.run), plan.Forced(l.run))
+}
+
+// Earlier returns how the Run must end because an earlier one of its name came to an approval step, or nil.
+func (l Ledger) Earlier(ctx context.Context) (*protocol.Result, error) {
+	return protocol.Earlier(ctx, l.Recall, l.marks())
 }
 
 // create returns the entry that stands, whether or not it is the commit's.
@@ -134,12 +155,16 @@ func (l Ledger) Recall(ctx context.Context, key string) (protocol.Standing, erro
 
 // Remember marks keys as Done.
 func (l Ledger) Remember(ctx context.Context, keys []string) error {
+	return l.put(ctx, keys, doneSuffix)
+}
+
+func (l Ledger) put(ctx context.Context, keys []string, suffix string) error {
 	var writes errgroup.Group
 	writes.SetLimit(parallelWrites)
 	content := l.encode("", "")
 	for _, key := range keys {
 		writes.Go(func() error {
-			return l.store.Put(ctx, l.path(key)+doneSuffix, bytes.NewReader(content), int64(len(content)))
+			return l.store.Put(ctx, l.path(key)+suffix, bytes.NewReader(content), int64(len(content)))
 		})
 	}
 	return writes.Wait()

@@ -49,7 +49,7 @@ func Fail(run *v1alpha1.Run, failure *protocol.Failure, now time.Time) {
 		phase = v1alpha1.PhaseCancelled
 	}
 	setPhase(run, phase, failure.Reason, failure.Message)
-	run.Status.CompletionTime = new(metav1.NewTime(now))
+	run.Status.CompletionTime, run.Status.RetryTime = new(metav1.NewTime(now)), nil
 	RunConditions(run, now).Mark(Stalled, failure.Reason, failure.Message)
 }
 
@@ -83,9 +83,7 @@ func Conclude(run *v1alpha1.Run, result protocol.Result, address func(key string
 		Fail(run, result.Failure, now)
 		return nil
 	}
-	setPhase(run, v1alpha1.PhaseSucceeded, "", result.Message)
-	status.CompletionTime = new(metav1.NewTime(now))
-	conditions.Mark(Healthy, v1alpha1.ReasonSucceeded, succeeded(result.Outcome))
+	succeed(run, result, now)
 	if result.Script == nil {
 		return nil
 	}
@@ -103,11 +101,14 @@ func Conclude(run *v1alpha1.Run, result protocol.Result, address func(key string
 	return learned
 }
 
-func succeeded(outcome string) string {
-	if outcome == "" {
-		return "the Run succeeded"
+func succeed(run *v1alpha1.Run, result protocol.Result, now time.Time) {
+	setPhase(run, v1alpha1.PhaseSucceeded, "", result.Message)
+	run.Status.Outcome, run.Status.CompletionTime, run.Status.RetryTime = result.Outcome, new(metav1.NewTime(now)), nil
+	message := "the Run succeeded"
+	if result.Outcome != "" {
+		message += ", with the outcome " + result.Outcome
 	}
-	return "the Run succeeded, with the outcome " + outcome
+	RunConditions(run, now).Mark(Healthy, v1alpha1.ReasonSucceeded, message)
 }
 
 // Accept returns a Result cut to what a Run's status holds. A runner shares its pod with a browser,

@@ -63,11 +63,14 @@ func Resolve(ctx context.Context, req Request, decision Decision) (protocol.Work
 		Approval: v1alpha1.ApprovalAsk,
 		Budget:   protocol.Budget{ModelCalls: DefaultModelCalls, Tokens: DefaultTokens},
 		Timeout:  DefaultTimeout, WaitTimeout: DefaultWaitTimeout,
-		DryRun: req.Run.Spec.DryRun, Force: req.Run.Spec.RetryOf != nil && req.Run.Spec.RetryOf.Force,
+		DryRun: req.Run.Spec.DryRun, Force: Forced(req.Run),
 	}
 	applySettings(&work, spec)
 	if attempt := req.Run.Status.Attempt; attempt != nil {
 		work.Run.Attempt = attempt.Number
+		spent := attempt.EarlierUsage
+		work.Budget.ModelCalls = max(work.Budget.ModelCalls-spent.ModelCalls, 0)
+		work.Budget.Tokens = max(work.Budget.Tokens-spent.InputTokens-spent.OutputTokens, 0)
 	}
 	if work.Allowed, err = r.allowed(ctx); err != nil {
 		return protocol.Work{}, err

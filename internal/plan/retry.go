@@ -36,10 +36,10 @@ type Attempted struct {
 }
 
 // Retry decides whether another attempt follows, and if so marks the Run as Pending until status.retryTime.
-// A failure after an approval step is OutcomeUnknown by now, and is never retried.
+// A failure after an approval step is OutcomeUnknown by now, or else a declared outcome, whose retry the ledger would refuse.
 func Retry(a *v1alpha1.Automation, run *v1alpha1.Run, last Attempted, now time.Time) bool {
 	failure, status := last.Result.Failure, &run.Status
-	if failure == nil || run.Spec.Cancel {
+	if failure == nil || run.Spec.Cancel || status.Runner != nil && status.Runner.Approvals > 0 {
 		return false
 	}
 	at, outcome := now, outcomeOf(a, last.Result.Outcome)
@@ -102,6 +102,9 @@ func Series(run *v1alpha1.Run) string {
 	}
 	return run.Name
 }
+
+// Forced reports whether a Run takes approval steps though the ledger has them.
+func Forced(run *v1alpha1.Run) bool { return run.Spec.RetryOf != nil && run.Spec.RetryOf.Force }
 
 // Again returns the spec of a Run that tries a finished one again.
 func Again(run *v1alpha1.Run, force bool) (v1alpha1.RunSpec, error) {

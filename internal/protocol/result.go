@@ -53,11 +53,18 @@ func Fail(reason v1alpha1.Reason, format string, args ...any) *Failure {
 
 func (f *Failure) Error() string { return f.Message }
 
+// ForceCure ends the message of every OutcomeUnknown.
+const ForceCure = "Check on the site; to do it again, use rote retry --force"
+
+// Declared reports whether the Result's failure is an outcome that the page showed.
+func (r *Result) Declared() bool {
+	return r.Failure != nil && r.Outcome != "" && string(r.Failure.Reason) == r.Outcome
+}
+
 // Unknown is the failure of a Run that had committed to an approval step, so that it may have done its job.
 func Unknown(step string, cause *Failure) *Failure {
 	if cause.Reason == v1alpha1.ReasonOutcomeUnknown {
 		return cause
 	}
-	return Fail(v1alpha1.ReasonOutcomeUnknown, "%s may have taken effect, and then the Run ended with %s: %s. Check on the site; to do it again, use rote retry --force",
-		step, cause.Reason, cause.Message)
+	return Fail(v1alpha1.ReasonOutcomeUnknown, "%s may have taken effect, and then the Run ended with %s: %s. %s", step, cause.Reason, cause.Message, ForceCure)
 }

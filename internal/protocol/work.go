@@ -50,7 +50,12 @@ type Work struct {
 	DryRun      bool          `json:"dryRun,omitempty"`
 	// Force says that approval steps are taken though the ledger has them.
 	Force bool `json:"force,omitempty"`
+	// Admitted says that the Host has found none of the Run's Marks in the ledger, so the runner need not look.
+	Admitted bool `json:"admitted,omitempty"`
 }
+
+// Marks returns the Run's Marks.
+func (w *Work) Marks() []string { return Marks(w.Run.Name, w.Run.Series, w.Force) }
 
 // RunID names one attempt of a Run.
 type RunID struct {

@@ -295,6 +295,24 @@ spec:
                       attempt.
                     format: date-time
                     type: string
+                  earlierUsage:
+                    description: EarlierUsage is what the attempts before this one
+                      spent.
+                    properties:
+                      inputTokens:
+                        format: int64
+                        type: integer
+                      modelCalls:
+                        format: int64
+                        type: integer
+                      outputTokens:
+                        format: int64
+                        type: integer
+                    required:
+                    - inputTokens
+                    - modelCalls
+                    - outputTokens
+                    type: object
                   job:
                     description: Job is the name of the attempt's Job.
                     type: string

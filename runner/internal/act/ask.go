@@ -32,7 +32,7 @@ func (a *action) subject() string {
 		about = append(about, e.Origin, e.Facts.Role, e.Facts.Name, e.Facts.Text, e.Facts.Href, e.Facts.Form)
 	}
 	encoded, _ := json.Marshal(about) // These all encode.
-	return hashed(string(encoded))
+	return protocol.Hash(string(encoded))
 }
 
 func (a *action) seekApproval(ctx context.Context, why string) error {
@@ -90,7 +90,7 @@ func (a *action) human(ctx context.Context) error {
 // ask waits for a person, with the Run's timeout paused. ctx is the step's, and serves only the picture.
 func (a *action) ask(ctx context.Context, question protocol.Question, subject string) (protocol.Answer, error) {
 	work := a.config.Work
-	question.ID = hashed(work.Run.UID, fmt.Sprint(work.Run.Attempt, a.begun), subject, rand.Text())[:16]
+	question.ID = protocol.Hash(work.Run.UID, fmt.Sprint(work.Run.Attempt, a.begun), subject, rand.Text())[:16]
 	question.Message, question.Timeout, question.Picture = a.config.Redactor.String(question.Message), work.WaitTimeout, a.picture(ctx)
 	a.config.Trace.Add(trace.KindQuestion, a.tabName, question)
 	defer a.config.Pause()()

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
 	"errors"
-	"fmt"
-	"strconv"
+	"slices"
 	"strings"
 	"time"
 
@@ -44,11 +42,7 @@ type Once struct {
 
 // finishedKey keeps a download and a purchase apart that have the same key. It is hashed, since a key may be long.
 func (o *Once) finishedKey() string {
-	return hashed("finished", o.step.Action, o.step.Block, o.key)
-}
-
-func hashed(parts ...any) string {
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", parts)))
+	return protocol.Hash("finished", o.step.Action, o.step.Block, o.key)
 }
 
 // scopeKey is the once key that the step falls under, or "".
@@ -61,10 +55,8 @@ func (a *action) scopeKey() string {
 
 // entryKey is the key in the ledger that the step has if it is an approval step.
 func (a *action) entryKey() string {
-	if key := a.scopeKey(); key != "" {
-		return hashed("once", key, strconv.Itoa(a.book.counts[key]+1))
-	}
-	return hashed("run", a.config.Work.Run.Series, strconv.Itoa(a.book.counts[""]+1))
+	once := a.scopeKey()
+	return protocol.EntryKey(a.config.Work.Run.Series, once, a.book.counts[once]+1)
 }
 
 // recall reports whether the step is done already under its once key.
@@ -111,7 +103,7 @@ func refusal(standing protocol.Standing) error {
 		return &End{Outcome: v1alpha1.OutcomeAlreadyDone, Message: "Run " + standing.Run + " has done this"}
 	default:
 		return protocol.Fail(v1alpha1.ReasonOutcomeUnknown,
-			"Run %s came to this step and did not go on to pass, so it may have taken effect. Check on the site; to do it again, use rote retry --force", standing.Run)
+			"Run %s came to this step and did not go on to pass, so it may have taken effect. %s", standing.Run, protocol.ForceCure)
 	}
 }
 
@@ -188,8 +180,8 @@ func (a *Actor) Keys(passed bool) (entries, finished []string) {
 			finished = append(finished, key)
 		}
 	}
-	if passed {
-		entries = a.book.entries
+	if passed && len(a.book.entries) > 0 {
+		entries = slices.Concat(a.book.entries, a.config.Work.Marks())
 	}
 	return entries, finished
 }
