@@ -17,6 +17,8 @@ const (
 	succeeded   = string(v1alpha1.PhaseSucceeded)
 	alreadyDone = v1alpha1.OutcomeAlreadyDone
 	unknown     = string(v1alpha1.ReasonOutcomeUnknown)
+	// skipped is a Run that passed over a call whose once key was done. It goes on, and so has no outcome.
+	skipped = "skipped"
 )
 
 // ending is the one word that a user would take from a Run.
@@ -28,6 +30,14 @@ func ending(run *v1alpha1.Run) string {
 		return cmp.Or(run.Status.Outcome, succeeded)
 	}
 	return cmp.Or(string(run.Status.Reason), string(run.Status.Phase))
+}
+
+func (p *purchase) ending(request int) string {
+	said := ending(p.requests[request].run)
+	if request > 0 && p.script == blockKey && said == succeeded && p.requests[request].orders.Load() == 0 {
+		return skipped
+	}
+	return said
 }
 
 func (p *purchase) orders() int {
@@ -53,7 +63,11 @@ func (p *purchase) judge() (wrong []string) {
 			continue
 		}
 		var but string
-		switch said := ending(run); {
+		said := p.ending(i)
+		if said == skipped {
+			said = alreadyDone
+		}
+		switch {
 		case said == succeeded && own == 0:
 			but = "it placed no order"
 		case said == alreadyDone && (own > 0 || orders == 0):
@@ -82,9 +96,9 @@ func table(plan []*purchase) string {
 	w := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
 	endings := func(p *purchase) [2]string {
 		if p.fault.deletes() {
-			return [2]string{"deleted", "then " + ending(p.requests[1].run)}
+			return [2]string{"deleted", "then " + p.ending(1)}
 		}
-		return [2]string{ending(p.requests[0].run), "then " + ending(p.requests[1].run)}
+		return [2]string{p.ending(0), "then " + p.ending(1)}
 	}
 	seen := map[string]bool{}
 	for _, p := range plan {
