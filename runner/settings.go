@@ -40,6 +40,9 @@ func (a *attempt) settings(scope *script.Scope) (browser.Settings, error) {
 		Allowed: a.work.Allowed, Downloads: a.folder.dir, Trace: a.folder.trace, Redactor: a.redactor,
 		Viewport: wanted.Viewport, Locale: wanted.Locale, TimeZone: wanted.TimeZone, UserAgent: wanted.UserAgent, Proxy: wanted.Proxy,
 	}
+	if a.work.Model != nil {
+		settings.ModelKey = a.work.Model.APIKey.Text
+	}
 	for _, name := range slices.Sorted(maps.Keys(wanted.Headers)) {
 		field := "spec.browser.headers[" + name + "]"
 		text, err := scope.Expand(wanted.Headers[name])

@@ -14,6 +14,7 @@ import (
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/protocol"
 	"rote.dev/rote/internal/script"
+	"rote.dev/rote/internal/secret"
 )
 
 // MainTab is the name of the tab that a Browser starts with.
@@ -44,6 +45,8 @@ type Browser struct {
 	localised []*session
 	// challenged holds the requests for which the proxy has been given its credentials.
 	challenged map[fetch.RequestID]bool
+	// given are the secrets that pages have had, and sought those that the step under way looks for.
+	given, sought []secret.Value
 }
 
 // Open starts a Browser with one blank tab.
@@ -56,6 +59,9 @@ func (c *Chrome) Open(ctx context.Context, settings Settings) (*Browser, error) 
 		chrome: c, id: created.BrowserContextID, settings: settings,
 		changed: make(chan struct{}), frames: map[cdp.FrameID]*frame{}, endless: map[string]bool{}, pins: map[string]*Pin{},
 		challenged: map[fetch.RequestID]bool{},
+	}
+	for _, header := range settings.Headers {
+		b.Give(header.Value.Secrets...)
 	}
 	c.mu.Lock()
 	c.browsers[b.id] = b

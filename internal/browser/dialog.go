@@ -25,6 +25,7 @@ type Answer struct {
 // Answering runs an action, and answers the first question that it leads to.
 func (t *Tab) Answering(ctx context.Context, answer Answer, action func() error) error {
 	b := t.browser
+	b.Give(answer.Secrets...)
 	b.update(func() { b.dialog = &answer })
 	defer b.update(func() { b.dialog = nil })
 	if err := action(); err != nil || read(b, func() bool { return answer.given || t.closed }) {
@@ -34,8 +35,8 @@ func (t *Tab) Answering(ctx context.Context, answer Answer, action func() error)
 	return t.Settle(ctx)
 }
 
-func (a *Answer) suits(dialog *page.EventJavascriptDialogOpening) bool {
-	return a != nil && !a.given && !slices.ContainsFunc(a.Secrets, func(s secret.Value) bool { return !s.Origins.Allows(dialog.URL) })
+func (a *Answer) suits(asker *frame) bool {
+	return a != nil && !a.given && !slices.ContainsFunc(a.Secrets, func(s secret.Value) bool { return asker == nil || !s.Origins.Allows(asker.origin) })
 }
 
 // answerDialog runs at once, since a dialog blocks its page. Nothing is agreed to by default.
@@ -45,7 +46,7 @@ func (t *Tab) answerDialog(dialog *page.EventJavascriptDialogOpening) {
 	switch expected := b.dialog; {
 	case dialog.Type == page.DialogTypeAlert:
 		answer.Accept = true
-	case expected.suits(dialog):
+	case expected.suits(b.frames[dialog.FrameID]):
 		expected.given = true
 		answer.Accept, answer.PromptText = expected.Accept, cmp.Or(expected.Text, dialog.DefaultPrompt)
 	default:

@@ -56,6 +56,7 @@ func (e *Element) readBack(ctx context.Context, handles ...int) ([]*held, error)
 
 // Fill replaces the content of a field, and reads it back.
 func (e *Element) Fill(ctx context.Context, text string) error {
+	e.tab.entering(text)
 	return e.tab.diagnose(ctx, e.fill(ctx, text))
 }
 
@@ -124,7 +125,7 @@ func isRejection(err error) bool {
 
 // insert replaces the field's content in one edit, as a paste does.
 func (e *Element) insert(ctx context.Context, text string) error {
-	if err := e.arm(ctx, "beginFill", e.seen.Handle); err != nil {
+	if err := e.beginFill(ctx); err != nil {
 		return err
 	}
 	if text == "" {
@@ -134,12 +135,20 @@ func (e *Element) insert(ctx context.Context, text string) error {
 	if last < ' ' {
 		last = ' '
 	}
-	return e.dispatch(ctx, func(s *session) []*reply {
-		return []*reply{
-			send(s, input.InsertText, input.InsertTextParams{Text: text}),
-			// Older pages check a field when a key comes up.
-			send(s, input.DispatchKeyEvent, keyEvent(input.DispatchKeyEventTypeKeyUp, keyOf(last), 0)),
+	// Real input goes wherever the focus is by then, and a frame can take the focus at any time.
+	direct := e.tab.entrusting && read(e.tab.browser, e.tab.hasFrames)
+	if direct {
+		last = '0'
+	}
+	return e.dispatch(ctx, func(s *session) (replies []*reply) {
+		if direct {
+			// If it fails the guard is still waiting, which dispatch reports.
+			_ = e.world.call(ctx, nil, "insertHere", e.seen.Handle, text)
+		} else {
+			replies = append(replies, send(s, input.InsertText, input.InsertTextParams{Text: text}))
 		}
+		// Older pages check a field when a key comes up.
+		return append(replies, send(s, input.DispatchKeyEvent, keyEvent(input.DispatchKeyEventTypeKeyUp, keyOf(last), 0)))
 	})
 }
 
@@ -153,7 +162,7 @@ func (e *Element) search(ctx context.Context, text string) error {
 		}
 		return e.insert(ctx, "")
 	}
-	if err := e.arm(ctx, "beginFill", e.seen.Handle); err != nil {
+	if err := e.beginFill(ctx); err != nil {
 		return err
 	}
 	// The key is a letter whatever the text, since a space or a comma would choose an option.

@@ -71,7 +71,7 @@ func (e *Element) part(handle int) *Element {
 
 // typePart types over a box's content with real keys, which is what such boxes listen for.
 func (e *Element) typePart(ctx context.Context, text string) error {
-	if err := e.arm(ctx, "beginFill", e.seen.Handle); err != nil {
+	if err := e.beginFill(ctx); err != nil {
 		return err
 	}
 	return e.dispatch(ctx, func(s *session) (replies []*reply) {

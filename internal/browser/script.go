@@ -61,6 +61,9 @@ func (w *world) call(ctx context.Context, out any, name string, args ...any) err
 	if err != nil {
 		return err
 	}
+	if err := w.admits(encoded); err != nil {
+		return err
+	}
 	result, err := w.run(ctx, "(name, args) => rote.invoke(name, args)", name, string(encoded))
 	if err != nil || out == nil {
 		return err

@@ -12,6 +12,7 @@ import (
 
 // Select chooses options in a drop-down, by their text or else their value, and reads the choice back.
 func (e *Element) Select(ctx context.Context, values []string) error {
+	e.tab.entering(values...)
 	if e.seen.Field.Kind != kindNative {
 		return e.tab.diagnose(ctx, e.selectDrawn(ctx, values))
 	}

@@ -23,6 +23,8 @@ type Settings struct {
 	Downloads string
 	Trace     *trace.Writer
 	Redactor  *secret.Redactor
+	// ModelKey is the one protected text that no page can know, so it is no reason to mask pictures.
+	ModelKey string
 
 	Viewport                    *v1alpha1.Viewport
 	Locale, TimeZone, UserAgent string

@@ -40,6 +40,8 @@ type Tab struct {
 	pictures pictures
 	dragged  *input.DragData
 	chooser  *chooser
+	// entrusting says that the text being typed holds a secret.
+	entrusting bool
 }
 
 var errClosed = errors.New("the tab is closed")

@@ -16,6 +16,8 @@ type Redactor struct {
 	mu      sync.Mutex
 	values  []Value
 	matcher atomic.Pointer[matcher]
+	// bareMatcher knows the values by their letters and digits alone.
+	bareMatcher atomic.Pointer[matcher]
 }
 
 // NewRedactor returns a Redactor of the values.
@@ -44,10 +46,11 @@ func (r *Redactor) add(values ...Value) {
 	}
 	if len(r.values) > before {
 		r.matcher.Store(newMatcher(r.values))
+		r.bareMatcher.Store(newMatcher(bareValues(r.values)))
 	}
 }
 
-// Texts returns the protected texts, for masking pictures.
+// Texts returns the protected texts.
 func (r *Redactor) Texts() []string {
 	if r == nil {
 		return nil

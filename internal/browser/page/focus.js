@@ -33,8 +33,9 @@ function leaveFilledField(next, cover) {
 /**
  * Focuses a field and selects its content, so that what is typed next replaces it.
  * @param {number} handle
+ * @param {boolean} [secret] whether that holds a secret
  */
-async function beginFill(handle) {
+async function beginFill(handle, secret) {
   const field = elementOf(handle);
   const unseen = field === focused() ? [] : queryAll(document, TEXT_FIELDS).filter((one) => !one.checkVisibility({ visibilityProperty: true }));
   const since = performance.now();
@@ -50,6 +51,7 @@ async function beginFill(handle) {
   }
   lastFilled = new WeakRef(field);
   typedInto.add(field);
+  if (secret) entrusted.add(field);
   if (isTextField(field)) {
     field.select();
     return true;

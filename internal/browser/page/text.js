@@ -159,5 +159,5 @@ function wordFit(text, words) {
  * @param {string} text
  */
 function bounded(text) {
-  return text.length > 4000 ? text.slice(0, 4000) : text;
+  return text.length > 4000 ? text.slice(0, 4000).replace(/\S{1,500}$/, '') : text;
 }

@@ -114,6 +114,7 @@ type action struct {
 	intent      string
 	query, to   browser.Query
 	values      []script.Text
+	sought      []secret.Value
 	element     *browser.Element
 	urlBefore   string
 	filesBefore int

@@ -28,6 +28,12 @@ func (a *action) assert(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	for _, template := range []*string{a.step.Expect.Text, a.step.Expect.ContainsText, a.step.Expect.Value, a.step.Expect.Title, a.step.Expect.URL, a.step.Expect.Aria} {
+		if template != nil {
+			text, _ := a.config.Scope.Expand(*template) // It has just been expanded.
+			a.seek(text.Secrets)
+		}
+	}
 	_, err = a.tab.Expect(ctx, a.query, expect, a.stuck)
 	if mismatch, ok := errors.AsType[*browser.Mismatch](err); ok {
 		subject := "the page"

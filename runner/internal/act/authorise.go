@@ -6,15 +6,16 @@ import (
 	"errors"
 
 	"rote.dev/rote/api/v1alpha1"
-	"rote.dev/rote/internal/origin"
+	"rote.dev/rote/internal/browser"
 	"rote.dev/rote/internal/protocol"
 	"rote.dev/rote/internal/script"
+	"rote.dev/rote/internal/secret"
 )
 
 // authorise decides whether the action may be sent, and records the decision.
 func (a *action) authorise(ctx context.Context) error {
 	d := decision{Assessment: a.assess(), Verdict: allowed}
-	err := a.checkSecrets(&d)
+	err := a.checkSecrets(ctx, &d)
 	if err == nil {
 		err = a.checkApproval(&d)
 	}
@@ -49,25 +50,51 @@ func (a *action) assess() script.Assessment {
 	return script.Assess(a.step, &a.element.Facts, valuesOf(a.values)...)
 }
 
-// checkSecrets checks each secret against the frame or the address that would receive it.
-func (a *action) checkSecrets(d *decision) error {
-	for _, value := range a.values {
-		for _, s := range value.Secrets {
-			var receiver string
-			if a.takesAddress() {
-				receiver = a.address()
-			} else if a.element != nil {
-				receiver = a.element.Origin
-			}
-			d.Checks = append(d.Checks, "origins of "+s.Name)
-			if !s.Origins.Allows(receiver) {
-				return protocol.Fail(v1alpha1.ReasonOriginNotAllowed,
-					"the secret %s may go only to %s, and this step would give it to %s. If that is right, add the origin to the Secret's annotation %s",
-					s.Name, s.Origins, cmp.Or(origin.Of(receiver), "a page with no origin"), v1alpha1.AnnotationOrigins)
+// checkSecrets checks each secret against the frame or the address that would receive it, and the form that would send it on.
+func (a *action) checkSecrets(ctx context.Context, d *decision) error {
+	secrets, err := a.secrets()
+	if len(secrets) == 0 {
+		return err
+	}
+	receivers := []string{""}
+	if a.takesAddress() {
+		receivers[0] = a.address()
+	} else if a.element != nil {
+		if receivers, err = a.element.Receivers(ctx); err != nil {
+			return err
+		}
+	}
+	for _, s := range secrets {
+		d.Checks = append(d.Checks, "origins of "+s.Name)
+		for _, receiver := range receivers {
+			if refusal := s.Refusal(receiver); refusal != "" {
+				return protocol.Fail(v1alpha1.ReasonOriginNotAllowed, "%s", refusal)
 			}
 		}
 	}
+	a.config.Browser.Give(secrets...)
 	return nil
+}
+
+// secrets are those that the action may carry.
+func (a *action) secrets() (secrets []secret.Value, err error) {
+	for _, value := range a.values {
+		if name := a.config.Redactor.Marked(value.Value); name != "" && a.step.Action != v1alpha1.ActionHuman && a.step.Action != v1alpha1.ActionUpload {
+			return nil, protocol.Fail(v1alpha1.ReasonValueRejected, "the value was read from a page that showed the secret %s, which is taken out of what is read; write {{ %s }} where it belongs", name, name)
+		}
+		secrets = append(secrets, value.Secrets...)
+	}
+	if a.step.Action != v1alpha1.ActionPress {
+		return secrets, nil
+	}
+	if len(secrets) > 0 {
+		return nil, protocol.Fail(v1alpha1.ReasonInvalidScript, "the secret %s is not the name of a key; to type it, use fill", secrets[0].Name)
+	}
+	// Whatever a page has been given may have been copied from it.
+	if chord, err := browser.ParseChord(a.values[0].Value); err == nil && chord.Pastes() {
+		secrets = a.config.Browser.Given()
+	}
+	return secrets, nil
 }
 
 func (a *action) checkApproval(d *decision) error {

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path"
 
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/browser"
@@ -35,6 +36,12 @@ func (a *action) download(ctx context.Context) error {
 		return err
 	}
 	name := safeName(a.config.Redactor.String(cmp.Or(given.Shown, got.Name)))
+	// Chrome has replaced the characters that a file's name cannot have, in a secret too.
+	if a.config.Redactor.Among(name)[0] {
+		if name = "download" + path.Ext(name); len(name) > len("download.html") {
+			name = "download"
+		}
+	}
 	file, err := inspect(got.Path, name, given.Shown != "")
 	if err != nil {
 		return errors.Join(err, os.Remove(got.Path))

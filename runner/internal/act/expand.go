@@ -8,6 +8,7 @@ import (
 	"rote.dev/rote/internal/browser"
 	"rote.dev/rote/internal/protocol"
 	"rote.dev/rote/internal/script"
+	"rote.dev/rote/internal/secret"
 )
 
 // expand fills in the step's targets and values.
@@ -43,10 +44,18 @@ func (a *action) expand() (err error) {
 }
 
 func (a *action) queryFor(field string, target *v1alpha1.Target) (q browser.Query, err error) {
-	if q.Target, q.Shown, _, err = a.config.Scope.ExpandTarget(target); err != nil {
+	var secrets []secret.Value
+	if q.Target, q.Shown, secrets, err = a.config.Scope.ExpandTarget(target); err != nil {
 		return q, BadExpression(field, err)
 	}
+	a.seek(secrets)
 	return q, nil
+}
+
+// seek keeps the secrets that the step looks for from the documents that they may not go to.
+func (a *action) seek(secrets []secret.Value) {
+	a.sought = append(a.sought, secrets...)
+	a.config.Browser.Seek(a.sought)
 }
 
 func (a *action) offset() *browser.Point {

@@ -40,7 +40,6 @@ func (a *action) extract(ctx context.Context) error {
 
 // Preview returns the rows that an extract step would read now, and neither saves nor records
 // them. It waits as the step would, so a caller that tries several gives each a short timeout.
-// Neither the rows nor the error are redacted.
 func (a *Actor) Preview(ctx context.Context, step *v1alpha1.Step) (rows []any, err error) {
 	ctx, cancel := browser.WithTimeout(ctx, TimeoutOf(step))
 	defer cancel()
@@ -65,6 +64,9 @@ func (a *action) readRows(ctx context.Context) (rows []any, err error) {
 		x.Limit = int(*a.step.Limit)
 	}
 	for i := range x.Fields {
+		if _, err := a.queryFor("the field "+x.Fields[i].Name, x.Fields[i].Target); err != nil {
+			return nil, err
+		}
 		if x.Fields[i], err = a.config.Scope.ExpandField(x.Fields[i]); err != nil {
 			return nil, BadExpression("the field "+a.step.Fields[i].Name, err)
 		}
@@ -77,7 +79,7 @@ func (a *action) readRows(ctx context.Context) (rows []any, err error) {
 		rows, err = a.readFile(ctx, reader, x)
 	} else {
 		err = a.tab.Extract(ctx, x, a.stuck, func(table *extract.Table) (err error) {
-			rows, err = reader.Read(table)
+			rows, err = reader.Read(a.redacted(table))
 			return err
 		})
 	}
@@ -85,6 +87,18 @@ func (a *action) readRows(ctx context.Context) (rows []any, err error) {
 		return nil, a.unreadable(bad)
 	}
 	return rows, err
+}
+
+// redacted takes secrets out before a pattern, a type or an expression can turn one into something that is not recognised.
+func (a *action) redacted(table *extract.Table) *extract.Table {
+	for _, row := range table.Rows {
+		for _, text := range row {
+			if text != nil {
+				*text = a.config.Redactor.String(*text)
+			}
+		}
+	}
+	return table
 }
 
 func (a *action) readFile(ctx context.Context, reader *extract.Reader, x browser.Extraction) ([]any, error) {
@@ -106,6 +120,7 @@ func (a *action) readFile(ctx context.Context, reader *extract.Reader, x browser
 	case err != nil:
 		return nil, protocol.Fail(v1alpha1.ReasonExtractionFailed, "%q cannot be read: %v", file.Name, err)
 	}
+	text = a.config.Redactor.String(text)
 	var table *extract.Table
 	if x.All {
 		table = reader.Lines(text, cmp.Or(x.Limit, script.MaxMatches+1))
