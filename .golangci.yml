@@ -113,6 +113,19 @@ linters:
             - {pkg: rote.dev/rote/, desc: imports point down the layout}
             - {pkg: k8s.io/client-go, desc: only the controllers and the SDK talk to a cluster}
             - {pkg: sigs.k8s.io/controller-runtime, desc: only the controllers and the SDK talk to a cluster}
+        memory:
+          files: ["${config-path}/internal/ledger/**", "${config-path}/internal/previous/**", "!$test"]
+          list-mode: lax
+          allow:
+            - rote.dev/rote/api
+            - rote.dev/rote/internal/blob
+            - rote.dev/rote/internal/script
+            - rote.dev/rote/internal/protocol
+            - rote.dev/rote/internal/plan
+          deny:
+            - {pkg: rote.dev/rote/, desc: imports point down the layout}
+            - {pkg: k8s.io/client-go, desc: only the controllers and the SDK talk to a cluster}
+            - {pkg: sigs.k8s.io/controller-runtime, desc: only the controllers and the SDK talk to a cluster}
         model:
           files: ["${config-path}/internal/model/**", "!$test"]
           list-mode: lax

@@ -1,6 +1,7 @@
 package controllers
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/plan"
+	"rote.dev/rote/internal/previous"
 	"rote.dev/rote/internal/protocol"
 )
 
@@ -138,8 +140,18 @@ func attemptEnd(claim *v1alpha1.RunnerStatus, pod *corev1.Pod, now time.Time) (*
 	return result, 0
 }
 
+// keepPrevious comes before the Run is final, so that whoever sees it succeed starts the next with its output.
+func (r *runReconciler) keepPrevious(ctx context.Context, run *v1alpha1.Run, result protocol.Result) error {
+	ctx, cancel := context.WithTimeout(ctx, bucketTimeout)
+	defer cancel()
+	return previous.Keep(ctx, r.options.Bucket, run, result)
+}
+
 // conclude makes the Run final. What it learned is stored first, so that a Run never names a Script that does not exist.
 func (r *runReconciler) conclude(ctx context.Context, run *v1alpha1.Run, result protocol.Result, now time.Time) error {
+	if err := r.keepPrevious(ctx, run, result); err != nil {
+		result.StoreError = cmp.Or(result.StoreError, err.Error())
+	}
 	learned := plan.Conclude(run, result, r.options.Bucket.URL, now)
 	if learned == nil {
 		return nil

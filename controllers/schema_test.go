@@ -24,7 +24,7 @@ steps:
 - {action: drag, tab: side, target: {altText: a}, to: {title: b}, when: "month != ''", whenVisible: {testId: c}, optional: true}
 - {action: select, target: {label: Size}, values: [a, b]}
 - {action: fill, target: {placeholder: Password}, value: "{{ password }}"}
-- {action: download, target: {xpath: //a}, fileName: a.pdf, saveAs: pdf}
+- {action: download, target: {xpath: //a}, fileName: a.pdf, once: a, saveAs: pdf}
 - {action: extract, file: "{{ pdf }}", saveAs: text}
 - {action: forEach, block: closed, as: each, over: "[]"}
 - {action: paginate, block: page, target: {text: Next}, until: "false", limit: 5}

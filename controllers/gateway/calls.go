@@ -18,6 +18,7 @@ import (
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/blob"
 	"rote.dev/rote/internal/plan"
+	"rote.dev/rote/internal/previous"
 	"rote.dev/rote/internal/protocol"
 )
 
@@ -116,7 +117,9 @@ func (s *Server) resolve(ctx context.Context, run *v1alpha1.Run) (work protocol.
 		source = decision.Source
 	}
 	work, err = plan.Resolve(ctx, request, plan.Decision{Mode: run.Status.Mode, Script: run.Status.Script})
-	work.Admitted = true
+	if work.Admitted = true; err == nil {
+		err = previous.Load(ctx, s.Bucket, &work)
+	}
 	for i := 0; i < len(work.Files) && err == nil; i++ {
 		if file := &work.Files[i]; file.Key != "" {
 			file.URL, err = s.Bucket.PresignGet(ctx, file.Key, min(work.Timeout+grantLifetime, fetchLifetime))
