@@ -34,6 +34,7 @@ import (
 // +kubebuilder:rbac:groups=rote.dev,resources=automations,verbs=get;list;watch
 // +kubebuilder:rbac:groups=rote.dev,resources=runs;scripts,verbs=get;list;watch;create
 // +kubebuilder:rbac:groups=rote.dev,resources=automations/status;runs/status;scripts/status,verbs=update
+// +kubebuilder:rbac:groups=rote.dev,resources=runs/status,verbs=reconcile
 // +kubebuilder:rbac:groups=rote.dev,resources=automations/finalizers;runs/finalizers,verbs=update
 // +kubebuilder:rbac:groups=batch,resources=jobs,verbs=get;list;watch;create;patch;delete
 // +kubebuilder:rbac:groups="",resources=pods,verbs=get;list;watch
@@ -63,7 +64,7 @@ func NewScheme() *runtime.Scheme {
 // CacheOptions keeps the cache to Rote's own objects. Reading any other kind through it, a Secret
 // above all, is an error instead of a new cluster-wide watch.
 func CacheOptions() cache.Options {
-	ours := cache.ByObject{Label: labels.SelectorFromSet(runnerLabels())}
+	ours := cache.ByObject{Label: labels.SelectorFromSet(RunnerLabels())}
 	return cache.Options{
 		ReaderFailOnMissingInformer: true,
 		DefaultTransform:            cache.TransformStripManagedFields(),

@@ -37,15 +37,15 @@ type RunnerImage struct {
 	PullSecrets []string
 }
 
-// runnerLabels mark the only Jobs and Pods that the manager caches.
-func runnerLabels() map[string]string {
+// RunnerLabels mark the only Jobs and Pods that the manager caches. The chart's NetworkPolicy selects by them.
+func RunnerLabels() map[string]string {
 	return map[string]string{"app.kubernetes.io/managed-by": "rote", "app.kubernetes.io/component": "runner"}
 }
 
 // newJob returns the Job of a Run's attempt. The pod is Chrome's only sandbox, so it has nothing
 // worth stealing: no Secret, no bucket credentials, and a token that only the gateway takes.
 func newJob(run *v1alpha1.Run, spec *v1alpha1.AutomationSpec, image RunnerImage, gateway protocol.Endpoint) *batchv1.Job {
-	labels := runnerLabels()
+	labels := RunnerLabels()
 	labels[v1alpha1.LabelAutomation] = plan.LabelValue(run.Spec.AutomationRef.Name)
 	labels[labelRun], labels[labelRunUID] = plan.LabelValue(run.Name), string(run.UID)
 	pod := corev1.PodSpec{

@@ -30,6 +30,19 @@ runner:
     pullPolicy: IfNotPresent
   # Names of pull Secrets, which must exist in each namespace that holds Automations.
   imagePullSecrets: []
+  # Runners take no connection, and reach only DNS, the gateway, the chart's SeaweedFS and the internet.
+  networkPolicy:
+    # The namespaces that hold Automations. They must exist. Runners in any other are not confined.
+    namespaces: []
+    dns:
+    - namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: kube-system}}
+      podSelector: {matchLabels: {k8s-app: kube-dns}}
+    # Every public address. Turn it off where runners go through a proxy.
+    internet: true
+    # More ranges that do not count as the internet, such as public addresses of your nodes and pods.
+    except: []
+    # More egress rules, as in a NetworkPolicy: a private S3 endpoint, an intranet site, a proxy, a model.
+    egress: []
 
 serviceAccount:
   # For workload identity, such as eks.amazonaws.com/role-arn.

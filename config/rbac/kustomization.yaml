@@ -4,3 +4,5 @@ resources:
 - service_account.yaml
 - role.yaml
 - role_binding.yaml
+- user_roles.yaml
+- admission.yaml

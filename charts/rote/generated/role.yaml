@@ -63,7 +63,6 @@ rules:
   - automations/finalizers
   - automations/status
   - runs/finalizers
-  - runs/status
   - scripts/status
   verbs:
   - update
@@ -77,6 +76,13 @@ rules:
   - get
   - list
   - watch
+- apiGroups:
+  - rote.dev
+  resources:
+  - runs/status
+  verbs:
+  - reconcile
+  - update
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role

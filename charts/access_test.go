@@ -1,0 +1,117 @@
+package charts_test
+
+import (
+	"context"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/yaml"
+)
+
+const manager = "system:serviceaccount:rote-system:rote-manager"
+
+func isAccess(object *unstructured.Unstructured) bool {
+	return strings.HasPrefix(object.GetKind(), "ClusterRole") || strings.HasPrefix(object.GetKind(), "ValidatingAdmissionPolicy")
+}
+
+func run(metadata, spec string) *unstructured.Unstructured {
+	return parse(`{apiVersion: rote.dev/v1alpha1, kind: Run, metadata: {` + metadata + `}, spec: {automationRef: {name: buy}, ` + spec + `}}`)[0]
+}
+
+func TestWhoMayDoWhat(t *testing.T) {
+	ctx := t.Context()
+	const answer, answered = `responses: [{id: q, approve: true}]`, `responses: [{id: old, approve: false}]`
+	objects := slices.DeleteFunc(chart(t, ""), func(o *unstructured.Unstructured) bool { return !isAccess(o) })
+	objects = append(objects, run("namespace: shop, name: new", ""), run("namespace: shop, name: answered", answered), run("namespace: bank, name: new", ""),
+		parse(`{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: rote-owner}, rules: [{apiGroups: ["*"], resources: ["*"], verbs: ["*"]}]}`)[0])
+	for _, grant := range []string{"shop viewer viewer", "shop starter starter", "shop approver approver", "shop editor editor", "shop owner owner",
+		"shop both starter", "shop both approver", "bank both starter"} {
+		words := strings.Fields(grant)
+		objects = append(objects, parse(`{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {namespace: `+words[0]+`, generateName: grant-},
+  subjects: [{kind: User, name: `+words[1]+`}], roleRef: {kind: ClusterRole, name: rote-`+words[2]+`}}`)...)
+	}
+	for _, object := range objects {
+		must(0, admin.Create(ctx, object))
+	}
+
+	type deed func(client.Client) error
+	merge := func(change string) client.Patch {
+		return client.RawPatch(types.MergePatchType, must(yaml.YAMLToJSON([]byte(change))))
+	}
+	create := func(spec string) deed {
+		return func(c client.Client) error { return c.Create(ctx, run("namespace: shop, generateName: a-", spec)) }
+	}
+	patch := func(metadata, spec string) deed {
+		return func(c client.Client) error { return c.Patch(ctx, run(metadata, ""), merge("spec: {"+spec+"}")) }
+	}
+	clients := map[string]client.Client{}
+	for _, user := range []string{"viewer", "starter", "approver", "editor", "both", "owner", manager} {
+		config := rest.CopyConfig(restConfig)
+		config.Impersonate.UserName = user
+		clients[user] = client.NewDryRunClient(must(client.New(config, client.Options{Mapper: admin.RESTMapper()})))
+	}
+	// The API server takes a moment to see roles and policies.
+	must(0, wait.PollUntilContextTimeout(ctx, 50*time.Millisecond, time.Minute, true, func(context.Context) (bool, error) {
+		err := patch("namespace: bank, name: new", answer)(clients["both"])
+		return err != nil && strings.Contains(err.Error(), "verb approve"), nil
+	}))
+
+	const patchers, approvers = "starter approver editor both owner", "approver both owner"
+	for name, c := range map[string]struct {
+		deed
+		allowed string
+	}{
+		"start":                  {create(""), "starter editor both owner " + manager},
+		"retry":                  {create("retryOf: {name: a}"), "starter editor both owner " + manager},
+		"force a retry":          {create("retryOf: {name: a, force: true}"), "both owner"},
+		"answer in advance":      {create(answer), "both owner"},
+		"answer":                 {patch("namespace: shop, name: new", answer), approvers},
+		"answer elsewhere":       {patch("namespace: bank, name: new", answer), ""},
+		"change an answer":       {patch("namespace: shop, name: answered", `responses: [{id: old, approve: true}]`), approvers},
+		"remove an answer":       {patch("namespace: shop, name: answered", `responses: null`), approvers},
+		"cancel":                 {patch("namespace: shop, name: new", "cancel: true"), patchers},
+		"cancel after an answer": {patch("namespace: shop, name: answered", "cancel: true"), patchers},
+		"write a status": {func(c client.Client) error {
+			object := run("namespace: shop, name: answered", "")
+			must(0, admin.Get(ctx, client.ObjectKeyFromObject(object), object))
+			object.Object["status"] = map[string]any{"phase": "Succeeded"}
+			return c.Status().Update(ctx, object)
+		}, manager},
+		"write an Automation": {func(c client.Client) error {
+			return c.Create(ctx, parse(`{apiVersion: rote.dev/v1alpha1, kind: Automation, metadata: {namespace: shop, name: buy}, spec: {scriptRef: {name: a}}}`)[0])
+		}, "editor owner"},
+	} {
+		for user, as := range clients {
+			err, want := c.deed(as), slices.Contains(strings.Fields(c.allowed), user)
+			if want && err != nil || !want && !apierrors.IsForbidden(err) {
+				t.Errorf("%s as %s: got %v; allowed are %q", name, user, err, c.allowed)
+			}
+		}
+	}
+}
+
+func TestKustomizeGrantsWhatTheChartDoes(t *testing.T) {
+	byName := func(objects []*unstructured.Unstructured) map[string]any {
+		found := map[string]any{}
+		for _, object := range objects {
+			if isAccess(object) {
+				name := object.GetKind() + " " + object.GetName()
+				delete(object.Object, "metadata")
+				found[name] = object.Object
+			}
+		}
+		return found
+	}
+	if got, want := byName(kustomized(t)), byName(chart(t, "")); !reflect.DeepEqual(got, want) {
+		t.Errorf("config/ has\n%s\nand the chart has\n%s", must(yaml.Marshal(got)), must(yaml.Marshal(want)))
+	}
+}
