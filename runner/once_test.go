@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"rote.dev/rote/api/v1alpha1"
+	"rote.dev/rote/internal/blob"
+	"rote.dev/rote/internal/ledger"
 	"rote.dev/rote/internal/protocol"
 	"rote.dev/rote/runner"
 	"rote.dev/rote/test/site"
@@ -22,13 +24,18 @@ func inTurn(t *testing.T, f flow, turns ...turn) {
 	t.Helper()
 	t.Parallel()
 	s, work := f.serve(t)
-	shared := newHost(t)
+	folder, err := blob.NewFolder(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
 	for _, turn := range turns {
 		if turn.page != "" {
 			s.Set("/", turn.page)
 		}
 		work.Run.Series = turn.series
-		h := &host{ledger: shared.ledger}
+		run := &v1alpha1.Run{Spec: v1alpha1.RunSpec{RetryOf: &v1alpha1.RetryOf{Name: turn.series}}}
+		run.Name = "first"
+		h := &host{ledger: ledger.For(folder, run)}
 		h.run(t.Context(), work)
 		turn.verify(t, s, h)
 	}
@@ -37,6 +44,7 @@ func inTurn(t *testing.T, f flow, turns ...turn) {
 const (
 	confirms    = `<button onclick="end('bought')">Place order</button>`
 	saysNothing = `<button onclick="log('bought')">Place order</button>`
+	offered     = "- {action: assert, target: {text: Place order}, expect: {visible: true}, timeout: 2s}\n"
 	confirmed   = "\n- {action: assert, target: {text: Finished}, expect: {visible: true}, timeout: 2s}"
 )
 
@@ -49,6 +57,17 @@ var (
 func TestARecreatedRunBuysNothing(t *testing.T) {
 	inTurn(t, flow{page: confirms, steps: click("Place order") + confirmed},
 		turn{series: "a", flow: bought}, turn{series: "a", flow: alreadyDone}, turn{series: "b", flow: bought})
+}
+
+func TestARecreatedRunThatPassedOpensNoPage(t *testing.T) {
+	inTurn(t, flow{page: confirms, steps: offered + `- {action: click, target: {text: Place order}, once: "{{ now }}"}` + confirmed},
+		turn{series: "a", flow: bought}, turn{series: "a", page: "<p>Closed", flow: alreadyDone})
+}
+
+func TestARecreatedRunInDoubtIsNoPlainFailure(t *testing.T) {
+	inTurn(t, flow{page: saysNothing, steps: offered + click("Place order") + confirmed},
+		turn{series: "a", flow: flow{log: bought.log, reason: v1alpha1.ReasonOutcomeUnknown}},
+		turn{series: "a", page: "<p>Closed", flow: flow{reason: v1alpha1.ReasonOutcomeUnknown, message: "an earlier Run first came to an approval step"}})
 }
 
 func TestAOnceKeyHoldsAcrossRuns(t *testing.T) {
