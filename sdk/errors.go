@@ -25,6 +25,8 @@ func asInputError(err error) error {
 	return &InputError{err}
 }
 
+func inputErrorf(format string, args ...any) error { return &InputError{fmt.Errorf(format, args...)} }
+
 // located gives each of an object's field errors its file and line.
 func located(m *Manifests, object manifest.Object, errs field.ErrorList) error {
 	const most = 20

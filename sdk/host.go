@@ -1,11 +1,15 @@
 package sdk
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/ledger"
@@ -18,19 +22,32 @@ type host struct {
 	state    *state
 	request  plan.Request
 	decision plan.Decision
-	progress func(Progress)
+	caller   *Request
+	claim    *claim
+	// committed says that this attempt has had leave to give the page input.
+	committed bool
+	// saved says that the Run is in the state folder.
+	saved bool
 	// kept says that the learned Script is in the state folder.
 	kept bool
 }
 
 func (h *host) Report(progress Progress) {
-	if h.progress != nil {
-		h.progress(progress)
-	}
+	progress.Usage = plan.TotalUsage(h.request.Run, progress.Usage)
+	h.caller.report(progress)
+}
+
+func (h *host) save(ctx context.Context) error {
+	err := h.state.saveRun(ctx, h.request.Run)
+	h.saved = h.saved || err == nil
+	return err
 }
 
 // Record keeps the Run as it should read if this process dies before the uploads end.
 func (h *host) Record(ctx context.Context, verdict protocol.Result) error {
+	if h.retry(h.request.Run.DeepCopy(), verdict) {
+		return nil
+	}
 	verdict.StoreError = "the artifacts were still being stored"
 	_, err := h.conclude(ctx, verdict)
 	return err
@@ -45,6 +62,8 @@ func (h *host) Upload(ctx context.Context, name string, body io.ReadSeeker, size
 
 func (h *host) conclude(ctx context.Context, result protocol.Result) (*v1alpha1.Run, error) {
 	run := h.request.Run.DeepCopy()
+	result.Usage, run.Status.Runner = plan.TotalUsage(run, result.Usage), nil
+	run.Spec.Cancel = run.Spec.Cancel || h.claim.cancelled()
 	var err error
 	if learned := plan.Conclude(run, result, h.state.URL, time.Now()); learned != nil && !h.kept {
 		err = h.state.keepLearned(ctx, h.request.Automation, learned, h.decision.Source)
@@ -56,11 +75,50 @@ func (h *host) conclude(ctx context.Context, result protocol.Result) (*v1alpha1.
 	return run, nil
 }
 
-func (h *host) Commit(ctx context.Context, commit protocol.Commit) (protocol.Standing, error) {
-	if commit.Key == "" {
-		return protocol.Standing{}, ctx.Err()
+// abandon ends a Run between attempts.
+func (h *host) abandon(ctx context.Context, cause error) (*v1alpha1.Run, error) {
+	failure, ok := errors.AsType[*protocol.Failure](cause)
+	if !ok {
+		failure = protocol.Fail(v1alpha1.ReasonInvalidInput, "%v", cause)
 	}
-	return ledger.For(h.state, h.request.Run).Begin(ctx, commit)
+	run := h.request.Run
+	run.Status.Runner, run.Spec.Cancel = nil, run.Spec.Cancel || h.claim.cancelled()
+	plan.Fail(run, failure, time.Now())
+	return run, h.save(ctx)
+}
+
+// untilCancelled also ends when spec.cancel is set, or another process cancels the Run.
+func (h *host) untilCancelled(ctx context.Context) (context.Context, func()) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	if h.request.Run.Spec.Cancel {
+		cancel(cancelled())
+	}
+	go func() {
+		_ = wait.PollUntilContextCancel(ctx, pollInterval, false, func(context.Context) (bool, error) { return h.claim.cancelled(), nil })
+		cancel(cancelled())
+	}()
+	return ctx, func() { cancel(nil) }
+}
+
+// Commit notes an approval step in the Run before the ledger has it, for readRun to find if this process dies.
+func (h *host) Commit(ctx context.Context, commit protocol.Commit) (protocol.Standing, error) {
+	if h.claim.cancelled() {
+		return protocol.Standing{}, cancelled()
+	}
+	if h.committed = true; commit.Key == "" || ctx.Err() != nil {
+		return protocol.Standing{}, context.Cause(ctx)
+	}
+	run, before := h.request.Run, h.request.Run.Status.Runner
+	run.Status.Runner = &v1alpha1.RunnerStatus{Committed: true, Approvals: commit.Approvals, LastApproval: commit.Step}
+	var standing protocol.Standing
+	err := h.save(ctx)
+	if err == nil {
+		standing, err = ledger.For(h.state, run).Begin(ctx, commit)
+	}
+	if err != nil || standing.State != protocol.Fresh {
+		run.Status.Runner = before
+	}
+	return standing, err
 }
 
 func (h *host) Recall(ctx context.Context, key string) (protocol.Standing, error) {
@@ -71,6 +129,60 @@ func (h *host) Remember(ctx context.Context, keys []string) error {
 	return ledger.For(h.state, h.request.Run).Remember(ctx, keys)
 }
 
-func (h *host) Ask(context.Context, protocol.Question) (protocol.Answer, error) {
-	return protocol.Answer{}, protocol.ErrNoOneToAsk
+// Ask shows the Run as Waiting until its caller, or another process, answers.
+func (h *host) Ask(ctx context.Context, question protocol.Question) (protocol.Answer, error) {
+	if h.caller.Ask == nil && !h.caller.Wait {
+		return Answer{}, ErrNoOneToAsk
+	}
+	run := h.request.Run
+	waiting := plan.WaitingFor(run, question, h.state.URL, time.Now())
+	plan.Await(run, waiting, time.Now())
+	var answer Answer
+	err := h.save(ctx)
+	if err == nil {
+		answer, err = h.awaitAnswer(ctx, question, *waiting)
+	}
+	plan.Start(run, time.Now())
+	return answer, cmp.Or(err, h.save(ctx))
+}
+
+// awaitAnswer takes the caller's answer by the same way as any other, so that exactly one counts.
+func (h *host) awaitAnswer(ctx context.Context, question protocol.Question, waiting Question) (Answer, error) {
+	run, asking := h.request.Run, h.caller.startAsking(ctx, waiting)
+	defer asking.stop()
+	for asked, ticks := asking.done, time.Tick(pollInterval); ; {
+		select {
+		case <-ctx.Done():
+		case <-ticks:
+		case <-asked:
+			var response v1alpha1.Response
+			err := asking.err
+			if asked = nil; err == nil {
+				response, err = responseTo(waiting, asking.answer)
+			}
+			if err == nil {
+				err = h.state.post(ctx, run, response)
+			}
+			switch {
+			case err == nil, errors.Is(err, fs.ErrExist), ctx.Err() != nil:
+			case errors.Is(err, ErrNoOneToAsk) && h.caller.Wait:
+				h.Report(waitingNote(run.Name, waiting))
+			case errors.Is(err, ErrNoOneToAsk):
+				return Answer{}, err
+			default:
+				return Answer{}, protocol.Fail(v1alpha1.ReasonAnswerRequired, "no answer could be had: %v", err)
+			}
+		}
+		if ctx.Err() != nil {
+			return Answer{}, context.Cause(ctx)
+		}
+		if response, err := h.claim.response(question.ID); err != nil {
+			return Answer{}, err
+		} else if response != nil {
+			answered := &v1alpha1.Run{Spec: v1alpha1.RunSpec{Responses: []v1alpha1.Response{*response}}}
+			if answer, ok := plan.AnswerTo(answered, question); ok {
+				return answer, nil
+			}
+		}
+	}
 }

@@ -12,15 +12,16 @@ import (
 // objects is one namespace of the manifests, with the Scripts that were learned in it.
 type objects struct {
 	manifests *Manifests
-	state     *state
 	namespace string
+	// stored looks up a Script that the manifests do not have.
+	stored func(ctx context.Context, name string) (*v1alpha1.Script, error)
 }
 
-func (o objects) Script(_ context.Context, name string) (*v1alpha1.Script, error) {
+func (o objects) Script(ctx context.Context, name string) (*v1alpha1.Script, error) {
 	if own := find(o.manifests.Scripts, o.namespace, name); own != nil {
 		return own, nil
 	}
-	return o.state.script(o.namespace, name)
+	return o.stored(ctx, name)
 }
 
 func (o objects) Secret(_ context.Context, name string) (*corev1.Secret, error) {

@@ -27,15 +27,29 @@ type Progress = protocol.Progress
 type Request struct {
 	Manifests *Manifests
 	// Name picks a Run or an Automation, as name or namespace/name. Without it, the manifests
-	// must hold one Run, or else one Automation.
+	// must hold one Run, or else one Automation. On a cluster, with no Manifests, it names an Automation there.
 	Name string
 	// Inputs replace values of the manifests. Each is a string, JSON where the Automation's input is, or the path of a file input.
 	// A secret one is bound to the Automation's allowed sites, and is never stored.
 	Inputs map[string]string
 	// Explore works the flow out again, though a Script exists.
 	Explore bool
+	// DryRun stops before the first approval step.
+	DryRun bool
+	// RetryOf, if set, is a finished Run to try again with the same inputs, in place of what Name picks. Force takes its
+	// approval steps again, though they may have taken effect.
+	RetryOf *v1alpha1.Run
+	Force   bool
+	// Ask, if set, is given each question that the Run waits on. It must return when ctx ends, as it does when
+	// the question is answered from elsewhere. It is not called for a step that the policy denies.
+	Ask func(ctx context.Context, question Question) (Answer, error)
+	// Wait keeps a question open for Client.Respond when there is no Ask, or Ask returns ErrNoOneToAsk.
+	// Without it the Run then fails. On a cluster a Run always waits.
+	Wait bool
 	// Started, if set, is called once with the Run as it starts.
 	Started func(*v1alpha1.Run)
+	// Retrying, if set, is called when an attempt has failed and another is due at status.retryTime.
+	Retrying func(*v1alpha1.Run)
 	// Progress, if set, is called as each step begins. The step waits for it, so it must not block.
 	Progress func(Progress)
 }
@@ -48,7 +62,10 @@ type subject struct {
 }
 
 func (c *Client) subjectOf(m *Manifests, object manifest.Object) (subject, error) {
-	s := subject{objects: objects{m, c.state, object.GetNamespace()}}
+	s := subject{objects: objects{manifests: m, namespace: object.GetNamespace()}}
+	s.stored = func(_ context.Context, name string) (*v1alpha1.Script, error) {
+		return c.state.script(object.GetNamespace(), name)
+	}
 	name := object.GetName()
 	if run, ok := object.(*v1alpha1.Run); ok {
 		if err := located(m, run, plan.ValidateRun(run)); err != nil {
@@ -72,6 +89,29 @@ func (c *Client) subjectOf(m *Manifests, object manifest.Object) (subject, error
 // pick finds what a Request means to run, and checks it.
 func (c *Client) pick(req Request) (subject, error) {
 	m := cmp.Or(req.Manifests, &Manifests{})
+	if req.RetryOf == nil {
+		object, err := choose(m, req.Name)
+		if err != nil {
+			return subject{}, err
+		}
+		return c.subjectOf(m, object)
+	}
+	run, err := again(req)
+	if err != nil {
+		return subject{}, err
+	}
+	automation := find(m.Automations, run.Namespace, run.Spec.AutomationRef.Name)
+	if automation == nil {
+		return subject{}, inputErrorf("Run %s is of the Automation %s/%s; give its manifests with -f, since the state folder keeps neither them nor their secrets",
+			req.RetryOf.Name, run.Namespace, run.Spec.AutomationRef.Name)
+	}
+	s, err := c.subjectOf(m, automation)
+	s.run = run
+	return s, err
+}
+
+// choose returns the Run or Automation of the manifests that a name, which may be empty, stands for.
+func choose(m *Manifests, name string) (manifest.Object, error) {
 	var all, matches []manifest.Object
 	for _, run := range m.Runs {
 		all = append(all, run)
@@ -80,7 +120,7 @@ func (c *Client) pick(req Request) (subject, error) {
 		all = append(all, automation)
 	}
 	for _, object := range all {
-		named := req.Name == "" || req.Name == nameOf(object) || req.Name == object.GetNamespace()+"/"+nameOf(object)
+		named := name == "" || name == nameOf(object) || name == object.GetNamespace()+"/"+nameOf(object)
 		// A Run says more than an Automation does, so it comes first.
 		if named && (len(matches) == 0 || isRun(object) == isRun(matches[0])) {
 			matches = append(matches, object)
@@ -88,13 +128,13 @@ func (c *Client) pick(req Request) (subject, error) {
 	}
 	switch {
 	case len(matches) == 1:
-		return c.subjectOf(m, matches[0])
+		return matches[0], nil
 	case len(all) == 0:
-		return subject{}, asInputError(errors.New("the files hold no Automation; add one with a url and a prompt, or with a scriptRef that names your Script"))
+		return nil, asInputError(errors.New("the files hold no Automation; add one with a url and a prompt, or with a scriptRef that names your Script"))
 	case len(matches) == 0:
-		return subject{}, asInputError(fmt.Errorf("the files hold no Automation or Run %q; choose one of: %s", req.Name, listNames(all)))
+		return nil, asInputError(fmt.Errorf("the files hold no Automation or Run %q; choose one of: %s", name, listNames(all)))
 	}
-	return subject{}, asInputError(fmt.Errorf("the files hold several things to run; choose one with --name: %s", listNames(matches)))
+	return nil, asInputError(fmt.Errorf("the files hold several things to run; choose one with --name: %s", listNames(matches)))
 }
 
 func isRun(object manifest.Object) bool {
@@ -126,7 +166,7 @@ func (s subject) inputs(ctx context.Context) ([]v1alpha1.AutomationInput, error)
 
 // Inputs returns the inputs that a Request may give.
 func (c *Client) Inputs(ctx context.Context, req Request) ([]v1alpha1.AutomationInput, error) {
-	s, err := c.pick(req)
+	s, err := c.backend.subject(ctx, req)
 	if err != nil {
 		return nil, err
 	}
@@ -134,7 +174,8 @@ func (c *Client) Inputs(ctx context.Context, req Request) ([]v1alpha1.Automation
 }
 
 // request makes a new Run of the subject. It works on copies, since Runs may share their manifests.
-func (s subject) request(ctx context.Context, given map[string]string) (plan.Request, error) {
+func (s subject) request(ctx context.Context, req Request) (plan.Request, error) {
+	given := req.Inputs
 	declared, err := s.inputs(ctx)
 	if err != nil {
 		return plan.Request{}, err
@@ -150,7 +191,10 @@ func (s subject) request(ctx context.Context, given map[string]string) (plan.Req
 		run.Name = fmt.Sprintf("%.*s%s", longestPrefix, cmp.Or(run.GenerateName, s.automation.Name+"-"), rand.String(5))
 	}
 	run.Namespace, run.UID, run.Generation, run.CreationTimestamp = s.namespace, uuid.NewUUID(), 1, metav1.Now()
-	run.Spec.AutomationRef.Name = s.automation.Name
+	run.Spec.AutomationRef.Name, run.Status = s.automation.Name, v1alpha1.RunStatus{}
+	run.Spec.Explore, run.Spec.DryRun = run.Spec.Explore || req.Explore, run.Spec.DryRun || req.DryRun
+	// These were for another Run's questions, and may be secret.
+	run.Spec.Responses = nil
 	automation := s.automation.DeepCopy()
 	for i := range automation.Spec.Inputs {
 		anchor(&automation.Spec.Inputs[i].Input, s.manifests.Dir(s.automation))
@@ -161,11 +205,16 @@ func (s subject) request(ctx context.Context, given map[string]string) (plan.Req
 	for i := range inputs {
 		anchor(&inputs[i], ".")
 	}
+	if req.RetryOf != nil {
+		if err := sameInputs(run, inputs); err != nil {
+			return plan.Request{}, err
+		}
+	}
 	run.Spec.Inputs = append(slices.DeleteFunc(run.Spec.Inputs, func(in v1alpha1.Input) bool {
 		_, replaced := given[in.Name]
 		return replaced
 	}), inputs...)
-	return plan.Request{Automation: automation, Run: run, Objects: s.objects, Secrets: secrets, Store: s.state, LocalSize: blob.FileSize}, nil
+	return plan.Request{Automation: automation, Run: run, Objects: s.objects, Secrets: secrets, LocalSize: blob.FileSize}, nil
 }
 
 func (s subject) refused(err error) error { return refused(s.manifests, s.automation, err) }

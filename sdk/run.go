@@ -12,65 +12,99 @@ import (
 	"rote.dev/rote/runner"
 )
 
-// Run carries out one Run, and returns it finished: its status says whether it succeeded. Cancelling ctx ends it as
-// Cancelled. With a nil Run the error says why none was started, and is an *InputError if the caller can cure it.
-// Beside a Run, an error says that the Run took place but could not be kept in the state folder.
-func (c *Client) Run(ctx context.Context, req Request) (*v1alpha1.Run, error) {
-	chrome := c.chrome.start()
-	s, err := c.pick(req)
+func (l local) carryOut(ctx context.Context, req Request) (*v1alpha1.Run, error) {
+	l.chrome.start()
+	s, err := l.pick(req)
 	if err != nil {
 		return nil, err
 	}
-	h := &host{state: c.state, progress: req.Progress}
-	if h.request, err = s.request(ctx, req.Inputs); err != nil {
+	h := &host{state: l.state, caller: &req}
+	if h.request, err = s.request(ctx, req); err != nil {
 		return nil, err
 	}
+	h.request.Store = l.state
 	run := h.request.Run
-	run.Spec.Explore = run.Spec.Explore || req.Explore
-
-	work, err := c.resolve(ctx, h)
+	work, err := l.resolve(ctx, h)
 	if err != nil {
 		return nil, s.refused(err)
 	}
-	if err := c.state.open(ctx); err != nil {
+	if err := l.state.open(ctx); err != nil {
 		return nil, err
 	}
+	l.state.sweep(ctx)
+	if h.claim, err = l.state.claim(ctx, run); err != nil {
+		return nil, err
+	}
+	defer h.claim.release()
+	ctx, release := withReason(ctx)
+	defer release()
+	ctx, stop := h.untilCancelled(ctx)
+	defer stop()
+
+	for {
+		result, err := l.attempt(ctx, h, work)
+		switch {
+		case err != nil && ctx.Err() != nil:
+			return h.abandon(ctx, context.Cause(ctx))
+		case err != nil && h.saved:
+			return h.abandon(ctx, err)
+		case err != nil:
+			return nil, s.refused(err)
+		case !h.retry(run, result):
+			return h.conclude(ctx, result)
+		}
+		if err = h.awaitRetry(ctx, result); err == nil {
+			work, err = l.resolve(ctx, h)
+		}
+		if err != nil {
+			return h.abandon(ctx, err)
+		}
+	}
+}
+
+// attempt makes one attempt. With an error it did not begin.
+func (l local) attempt(ctx context.Context, h *host, work protocol.Work) (result protocol.Result, err error) {
+	run, automation := h.request.Run, h.request.Automation
+	if err := context.Cause(ctx); err != nil {
+		return result, err
+	}
 	if work.Mode == v1alpha1.ModeExplore {
-		unlock, err := c.state.lock(ctx, s.automation, func() {
-			h.Report(Progress{Message: "Another Run is exploring " + s.automation.Name + "; waiting for what it learns"})
+		unlock, err := l.state.lock(ctx, automation, func() {
+			message := "Another Run is exploring " + automation.Name + "; waiting for what it learns"
+			plan.Wait(run, v1alpha1.ReasonWaitingForExploration, message, time.Now())
+			_ = h.save(ctx) // Nothing depends on it, and the next save reports the fault.
+			h.Report(Progress{Message: message})
 		})
-		if err != nil && ctx.Err() != nil {
-			plan.Fail(run, protocol.Fail(v1alpha1.ReasonCancelled, "the Run was cancelled before it started"), time.Now())
-			return run, c.state.saveRun(ctx, run)
-		} else if err != nil {
-			return nil, err
+		if err != nil {
+			return result, err
 		}
 		defer unlock()
 		// Whoever held the lock may have learned the Script.
-		if work, err = c.resolve(ctx, h); err != nil {
-			return nil, s.refused(err)
+		if work, err = l.resolve(ctx, h); err != nil {
+			return result, err
 		}
 		if work.Mode == v1alpha1.ModeReplay {
 			unlock()
 		}
 	}
-
 	plan.Pin(run, h.decision)
 	plan.Start(run, time.Now())
-	if err := c.state.saveRun(ctx, run); err != nil {
-		return nil, c.state.unusable(err)
+	if err := h.save(ctx); err != nil {
+		return result, l.state.unusable(err)
 	}
-	if req.Started != nil {
-		req.Started(run.DeepCopy())
+	if run.Status.Attempt == nil {
+		h.caller.started(run)
 	}
-	runCtx, release := withReason(ctx)
-	defer release()
-	result := runner.Run(runCtx, work, h, runner.WithChrome(chrome.wait))
+	h.committed = false
+	chrome := l.chrome.start()
+	result = runner.Run(ctx, work, h, runner.WithChrome(chrome.wait))
 	if result.Failure != nil && result.Failure.Reason == v1alpha1.ReasonBrowserFailed {
-		c.chrome.retire(chrome)
+		l.chrome.retire(chrome)
 	}
-	return h.conclude(ctx, result)
+	return result, nil
 }
+
+func cancelled() error { return protocol.Fail(v1alpha1.ReasonCancelled, "the Run was cancelled") }
 
 // withReason ends as ctx does, but with a Run's reason as its cause. The runner would take a caller's own cause, such as
 // a signal, for a fault of the browser.
@@ -80,7 +114,7 @@ func withReason(ctx context.Context) (context.Context, func()) {
 		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 			cancel(protocol.Fail(v1alpha1.ReasonDeadlineExceeded, "the deadline of the Run's context passed"))
 		}
-		cancel(protocol.Fail(v1alpha1.ReasonCancelled, "the Run was cancelled"))
+		cancel(cancelled())
 	}
 	stop := context.AfterFunc(ctx, end)
 	if ctx.Err() != nil {

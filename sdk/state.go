@@ -32,6 +32,8 @@ const (
 //	format.json
 //	automations/<namespace>/<name>/status.json
 //	inputs/<namespace>/, which the user fills
+//	ledger/
+//	live/<uid>/, while a Run is under way
 //	scripts/<namespace>/<name>.yaml
 //	runs/<namespace>/<automation>/<uid>/run.json, beside the Run's artifacts
 type state struct{ *blob.Folder }
@@ -69,16 +71,19 @@ func dataFolder() (string, error) {
 
 // open makes the folder if it is new, and refuses one of another format.
 func (s *state) open(ctx context.Context) error {
-	var written format
-	found, err := s.readJSON(formatFile, &written)
-	switch {
-	case err != nil:
-	case !found:
+	found, err := s.checkFormat()
+	if err == nil && !found {
 		err = s.writeJSON(ctx, formatFile, format{stateVersion})
-	case written.Version != stateVersion:
-		err = fmt.Errorf("it is of format %d, and this rote reads format %d", written.Version, stateVersion)
 	}
 	return s.unusable(err)
+}
+
+func (s *state) checkFormat() (found bool, err error) {
+	var written format
+	if found, err = s.readJSON(formatFile, &written); found && written.Version != stateVersion {
+		err = fmt.Errorf("it is of format %d, and this rote reads format %d", written.Version, stateVersion)
+	}
+	return found, err
 }
 
 func (s *state) unusable(err error) error {
@@ -156,8 +161,10 @@ func (s *state) keepLearned(ctx context.Context, a *v1alpha1.Automation, learned
 	return s.writeJSON(ctx, automationKey(a, "status.json"), a.Status)
 }
 
+func runKey(run *v1alpha1.Run) string { return plan.Prefix(run) + runFile }
+
 func (s *state) saveRun(ctx context.Context, run *v1alpha1.Run) error {
-	return s.writeJSON(ctx, plan.Prefix(run)+runFile, run)
+	return s.writeJSON(ctx, runKey(run), run)
 }
 
 // lock makes the caller the only Run, in any process, that explores the Automation.
@@ -182,7 +189,7 @@ func (s *state) lock(ctx context.Context, a *v1alpha1.Automation, waiting func()
 
 // ScriptFile returns the path of the learned Script that a Run made or replayed, or "" if it has none.
 func (c *Client) ScriptFile(run *v1alpha1.Run) string {
-	if run.Status.Script == nil {
+	if _, here := c.backend.(local); !here || run.Status.Script == nil {
 		return ""
 	}
 	file := c.state.Path(scriptKey(run.Namespace, run.Status.Script.Name))

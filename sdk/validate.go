@@ -47,12 +47,11 @@ func (c *Client) check(ctx context.Context, m *Manifests, object manifest.Object
 	if err != nil {
 		return err
 	}
-	req, err := s.request(ctx, nil)
+	req, err := s.request(ctx, Request{})
 	if err != nil {
 		return err
 	}
-	// A key may be meant for a cluster's bucket, which cannot be seen from here.
-	req.Store = nil
+	// It has no Store: a key may be meant for a cluster's bucket, which cannot be seen from here.
 	if err := plan.Check(ctx, req); err != nil {
 		return s.refused(err)
 	}

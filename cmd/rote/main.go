@@ -1,4 +1,4 @@
-// Rote is the command line: it runs browser automations on this machine.
+// Rote is the command line: it runs browser automations on this machine or, also as kubectl-rote, on a cluster.
 package main
 
 import (

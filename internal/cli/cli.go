@@ -38,6 +38,9 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 type app struct {
 	out, err *console
 	stateDir string
+	where    where
+	// interrupt does what Ctrl-C does. During a prompt the terminal sends no signal.
+	interrupt func()
 	// begun is false while cobra is still reading the arguments.
 	begun bool
 }
@@ -51,7 +54,7 @@ func Main() int {
 	// A reader that goes away, as head does, must not kill a Run halfway.
 	signal.Ignore(syscall.SIGPIPE)
 
-	a := &app{out: newConsole(os.Stdout), err: newConsole(os.Stderr)}
+	a := &app{out: newConsole(os.Stdout), err: newConsole(os.Stderr), interrupt: stop}
 	command, err := a.root().ExecuteContextC(ctx)
 	if err == nil {
 		return exitSucceeded
@@ -91,6 +94,8 @@ After that it replays the Script with no model. Start with: rote demo`,
 	}
 	root.SetVersionTemplate("rote {{.Version}}\n")
 	root.PersistentFlags().StringVar(&a.stateDir, "state", "", "the `DIR` for learned Scripts, Runs and artifacts (default: rote in your data folder)")
+	a.where.addTo(root)
+	root.AddCommand(a.approveCommand(), a.denyCommand(), a.answerCommand(), a.cancelCommand(), a.retryCommand())
 	root.AddCommand(a.runCommand(), a.validateCommand(), a.doctorCommand(), a.demoCommand(), &cobra.Command{
 		Use:   "version",
 		Short: "Print the version",
@@ -111,7 +116,11 @@ func version() string {
 // withClient gives a command a Client, and leaves no Chrome behind.
 func (a *app) withClient(do func(ctx context.Context, client *sdk.Client, args []string) error) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, args []string) error {
-		client, err := sdk.New(sdk.Options{StateDir: a.stateDir})
+		cluster, err := a.where.cluster(command)
+		if err != nil {
+			return err
+		}
+		client, err := sdk.New(sdk.Options{StateDir: a.stateDir, Cluster: cluster})
 		if err != nil {
 			return err
 		}

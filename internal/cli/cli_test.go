@@ -24,7 +24,8 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"rote": func() { os.Exit(Main()) }})
+	main := func() { os.Exit(Main()) }
+	testscript.Main(m, map[string]func(){"rote": main, "kubectl-rote": main})
 }
 
 // TestCommands runs each file of testdata with real Chrome. Every one starts with:

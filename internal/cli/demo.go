@@ -20,8 +20,9 @@ import (
 func (a *app) demoCommand() *cobra.Command {
 	var address string
 	command := &cobra.Command{
-		Use:   "demo",
-		Short: "Download invoices from a sample portal; needs no cluster and no key",
+		Use:         "demo",
+		Annotations: onlyHere,
+		Short:       "Download invoices from a sample portal; needs no cluster and no key",
 		Long: `Serve a small vendor portal on this machine, and download two invoices from it.
 
 With ROTE_MODEL set, the first Run explores from a prompt and the second replays what it

@@ -10,8 +10,9 @@ import (
 
 func (a *app) doctorCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "doctor",
-		Short: "Check Chrome, the state folder and the model",
+		Use:         "doctor",
+		Annotations: onlyHere,
+		Short:       "Check Chrome, the state folder and the model",
 		Long: `Start Chrome, write to the state folder and, if ROTE_MODEL is set, make one tiny model call.
 
 The exit code is 1 if any of them fails.`,

@@ -25,24 +25,31 @@ func (a *app) load(ctx context.Context, f files, args []string) (*sdk.Manifests,
 	if len(paths) == 0 {
 		return nil, usagef("there is nothing to read; name the manifests with -f FILE")
 	}
-	var manifests *sdk.Manifests
-	loaded := make(chan error, 1)
-	// Reading a terminal or a pipe cannot be interrupted, and Ctrl-C must still work.
-	go func() {
-		var err error
-		manifests, err = sdk.Load(paths, os.Stdin)
-		loaded <- err
-	}()
-	select {
-	case <-ctx.Done():
-		return nil, errors.New("interrupted while reading the manifests")
-	case err := <-loaded:
-		if err != nil {
-			return nil, err
-		}
+	manifests, err := interruptibly(ctx, errors.New("interrupted while reading the manifests"), func() (*sdk.Manifests, error) {
+		return sdk.Load(paths, os.Stdin)
+	})
+	if err != nil {
+		return nil, err
 	}
 	for _, notice := range manifests.Notices {
 		a.notice("%s", notice)
 	}
 	return manifests, nil
+}
+
+// interruptibly lets Ctrl-C end the wait for a terminal or a pipe, whose reading cannot itself be interrupted.
+func interruptibly[T any](ctx context.Context, interrupted error, read func() (T, error)) (none T, _ error) {
+	var value T
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		value, err = read()
+		done <- err
+	}()
+	select {
+	case <-ctx.Done():
+		return none, interrupted
+	case err := <-done:
+		return value, err
+	}
 }

@@ -93,6 +93,30 @@ func (p *progress) step(step sdk.Progress) {
 	})
 }
 
+func (p *progress) retrying(run *v1alpha1.Run) {
+	now := time.Now()
+	p.send(func() {
+		p.settle(false, now)
+		p.out.line("  %s", run.Status.Message)
+	})
+	due := run.Status.RetryTime.Local()
+	p.step(sdk.Progress{Message: fmt.Sprintf("Trying again in %s, at %s; Ctrl-C cancels the Run", duration(max(due.Sub(now), 0).Round(time.Second)), due.Format("Mon 15:04:05 MST"))})
+}
+
+// pause prints what is pending, and then leaves the terminal to the caller until resume is called.
+func (p *progress) pause() (resume func()) {
+	paused, resumed := make(chan struct{}), make(chan struct{})
+	p.events <- func() {
+		if p.current != nil {
+			fmt.Fprint(p.out.file, eraseLine)
+		}
+		close(paused)
+		<-resumed
+	}
+	<-paused
+	return func() { close(resumed) }
+}
+
 // settle replaces the spinner with how the step ended. While exploring, a next step does not mean that this one worked.
 func (p *progress) settle(ok bool, end time.Time) {
 	if p.current == nil {

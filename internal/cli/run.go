@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -27,6 +28,9 @@ type runFlags struct {
 	inputs  []string
 	name    string
 	explore bool
+	dryRun  bool
+	approve bool
+	wait    bool
 	output  string
 }
 
@@ -34,30 +38,80 @@ func (a *app) runCommand() *cobra.Command {
 	var flags runFlags
 	command := &cobra.Command{
 		Use:   "run -f FILE...",
-		Short: "Run an Automation on this machine",
+		Short: "Run an Automation, on this machine or on a cluster",
 		Long: `Run an Automation on this machine, from the manifests that kubectl apply takes.
 
 The first Run of a prompt explores, with the model that ROTE_MODEL names. Later Runs
 replay what it learned, with no model. ROTE_INPUT_<NAME> gives an input as --input
 does, and keeps a secret off the command line.
 
+A step that sends, buys, publishes or deletes is asked about at the terminal.
+
+With --cluster, the Run is created there and followed. Name an Automation of the cluster,
+or give -f with a file that holds the Run or the Automation.
+
 The exit code is 0 if the Run succeeded, 1 if it did not, and 2 for bad usage or input.`,
 		Example: `  rote run -f invoices.yaml --input month=2026-11
-  ROTE_INPUT_PASSWORD=... rote run -f manifests/ -o json`,
+  ROTE_INPUT_PASSWORD=... rote run -f manifests/ -o json
+  rote run --cluster -n billing invoices --dry-run`,
 		RunE: a.withClient(func(ctx context.Context, client *sdk.Client, args []string) error {
-			return a.run(ctx, client, flags, args)
+			req := sdk.Request{Name: flags.name, Explore: flags.explore}
+			if a.where.onCluster && len(flags.files) == 0 {
+				names := slices.DeleteFunc(append(args, flags.name), func(name string) bool { return name == "" })
+				if len(names) != 1 {
+					return usagef("name one Automation of the cluster, or give its manifests with -f FILE")
+				}
+				req.Name, args = names[0], nil
+			}
+			return a.run(ctx, client, flags, req, args)
 		}),
 	}
-	flags.files.addTo(command)
+	flags.addTo(command)
 	set := command.Flags()
-	set.StringArrayVar(&flags.inputs, "input", nil, "an input, as `name=value`; the value is JSON where the Automation's input is")
 	set.StringVar(&flags.name, "name", "", "the `NAME` of the Automation or Run to run, if the files hold several")
 	set.BoolVar(&flags.explore, "explore", false, "work the flow out again, though a Script exists")
-	set.StringVarP(&flags.output, "output", "o", "", "print the finished Run, alone, as `json|yaml`")
 	return command
 }
 
-func (a *app) run(ctx context.Context, client *sdk.Client, flags runFlags, args []string) error {
+func (a *app) retryCommand() *cobra.Command {
+	var flags runFlags
+	var force bool
+	command := &cobra.Command{
+		Use:   "retry RUN [-f FILE...]",
+		Short: "Try a finished Run again, with the same inputs",
+		Long: `Start a new Run with the inputs of one that has ended, and follow it as run does.
+
+A step that may have taken effect is not taken again without --force. On this machine,
+give the manifests and the secret inputs again, since neither is stored.`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: a.withClient(func(ctx context.Context, client *sdk.Client, args []string) error {
+			if len(args) > 1 && len(flags.files) == 0 {
+				return usagef("name one Run, and give its manifests with -f FILE")
+			}
+			run, err := client.FindRun(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			return a.run(ctx, client, flags, sdk.Request{RetryOf: run, Force: force}, args[1:])
+		}),
+	}
+	flags.addTo(command)
+	command.Flags().BoolVar(&force, "force", false, "take its approval steps again, though they may have taken effect")
+	return command
+}
+
+// addTo adds the flags that run and retry share.
+func (f *runFlags) addTo(command *cobra.Command) {
+	f.files.addTo(command)
+	set := command.Flags()
+	set.StringArrayVar(&f.inputs, "input", nil, "an input, as `name=value`; the value is JSON where the Automation's input is")
+	set.BoolVar(&f.approve, "approve", false, "say yes to each request for approval; a policy of Deny still holds")
+	set.BoolVar(&f.dryRun, "dry-run", false, "stop before the first step whose risk is approval")
+	set.BoolVar(&f.wait, "wait", false, "with no terminal to ask on, wait for rote approve, deny or answer")
+	set.StringVarP(&f.output, "output", "o", "", "print the finished Run, alone, as `json|yaml`")
+}
+
+func (a *app) run(ctx context.Context, client *sdk.Client, flags runFlags, req sdk.Request, args []string) error {
 	format, summary := formats[flags.output], a.err
 	if flags.output == "" {
 		summary = a.out
@@ -69,9 +123,11 @@ func (a *app) run(ctx context.Context, client *sdk.Client, flags runFlags, args 
 		return err
 	}
 	client.Warm()
-	req := sdk.Request{Name: flags.name, Inputs: inputs, Explore: flags.explore}
-	if req.Manifests, err = a.load(ctx, flags.files, args); err != nil {
-		return err
+	req.Inputs, req.DryRun, req.Wait, req.Ask = inputs, flags.dryRun, flags.wait, a.asker(flags.approve)
+	if len(flags.files) > 0 || !a.where.onCluster && req.RetryOf == nil {
+		if req.Manifests, err = a.load(ctx, flags.files, args); err != nil {
+			return err
+		}
 	}
 	declared, err := client.Inputs(ctx, req)
 	if err != nil {
@@ -98,14 +154,22 @@ func (a *app) run(ctx context.Context, client *sdk.Client, flags runFlags, args 
 // watch carries out a Run with its progress and summary. The error is errShown for a Run that did not succeed.
 func (a *app) watch(ctx context.Context, client *sdk.Client, req sdk.Request, summary *console) (*v1alpha1.Run, error) {
 	start, steps := time.Now(), showProgress(a.err)
-	req.Started, req.Progress = steps.started, steps.step
+	req.Started, req.Progress, req.Retrying = steps.started, steps.step, steps.retrying
+	if ask := req.Ask; ask != nil {
+		req.Ask = func(ctx context.Context, question sdk.Question) (sdk.Answer, error) {
+			defer steps.pause()()
+			return ask(ctx, question)
+		}
+	}
 	run, err := client.Run(ctx, req)
 	succeeded := run != nil && run.Status.Phase == v1alpha1.PhaseSucceeded
 	steps.end(succeeded)
 	if run == nil {
 		return nil, err
 	}
-	summarise(summary, run, time.Since(start), client.ScriptFile(run))
+	if run.Status.Phase.Finished() {
+		summarise(summary, run, time.Since(start), client.ScriptFile(run))
+	}
 	if err != nil {
 		a.complain(err)
 	}

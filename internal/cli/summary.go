@@ -18,16 +18,11 @@ import (
 func summarise(out *console, run *v1alpha1.Run, took time.Duration, scriptFile string) {
 	status := &run.Status
 	succeeded := status.Phase == v1alpha1.PhaseSucceeded
-	verdict, spent := string(status.Phase), "no model call"
-	if status.Phase == v1alpha1.PhaseFailed {
-		verdict += " (" + string(status.Reason) + ")"
-	} else if status.Outcome != "" {
-		verdict += " (" + status.Outcome + ")"
-	}
+	spent := "no model call"
 	if usage := status.Usage; usage != nil && usage.ModelCalls > 0 {
 		spent = fmt.Sprintf("%s and %s", count(usage.ModelCalls, "model call"), count(usage.InputTokens+usage.OutputTokens, "token"))
 	}
-	out.line("%s %s after %s, with %s", out.mark(succeeded), out.paint(bold, verdict), duration(took), spent)
+	out.line("%s %s after %s, with %s", out.mark(succeeded), out.paint(bold, verdict(status)), duration(took), spent)
 	for line := range strings.Lines(status.Message) {
 		out.line("  %s", strings.TrimRight(line, "\n"))
 	}
@@ -58,6 +53,16 @@ func summarise(out *console, run *v1alpha1.Run, took time.Duration, scriptFile s
 	if stored := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionArtifactsStored); stored != nil && stored.Status != "True" {
 		out.line("%s The artifacts were not all stored: %s", out.mark(false), stored.Message)
 	}
+}
+
+func verdict(status *v1alpha1.RunStatus) string {
+	switch {
+	case status.Phase == v1alpha1.PhaseFailed:
+		return fmt.Sprintf("%s (%s)", status.Phase, status.Reason)
+	case status.Outcome != "":
+		return fmt.Sprintf("%s (%s)", status.Phase, status.Outcome)
+	}
+	return string(status.Phase)
 }
 
 // pathOf turns a file: URL into the path that other programs take.

@@ -12,8 +12,9 @@ import (
 func (a *app) validateCommand() *cobra.Command {
 	var paths files
 	command := &cobra.Command{
-		Use:   "validate -f FILE...",
-		Short: "Check manifests without running them",
+		Use:         "validate -f FILE...",
+		Annotations: onlyHere,
+		Short:       "Check manifests without running them",
 		Long: `Check every Automation, Script and Run in the files, and the Secrets and ConfigMaps
 that they refer to. It needs no Chrome, model or cluster.
 

@@ -31,6 +31,8 @@ type Set struct {
 	ConfigMaps []*corev1.ConfigMap
 	// Notices say what was ignored.
 	Notices []string
+	// Assumed is the namespace that the objects were put in, if none of them names one.
+	Assumed string
 
 	sources map[Object]source
 }

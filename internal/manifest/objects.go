@@ -137,7 +137,9 @@ func (l *loader) fillNamespaces() {
 			named[namespace] = true
 		}
 	}
-	if len(named) > 1 {
+	if len(named) == 0 {
+		l.set.Assumed = namespace
+	} else if len(named) > 1 {
 		namespace = metav1.NamespaceDefault
 	}
 	for _, object := range l.objects {

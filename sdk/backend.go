@@ -1,0 +1,43 @@
+package sdk
+
+import (
+	"context"
+
+	"rote.dev/rote/api/v1alpha1"
+)
+
+// backend is where a Client's objects are kept and its Runs are carried out: this machine, or a cluster.
+// An absent object is nil, with no error.
+type backend interface {
+	// place completes "there is no Run ...".
+	place() string
+	automation(ctx context.Context, namespace, name string) (*v1alpha1.Automation, error)
+	script(ctx context.Context, namespace, name string) (*v1alpha1.Script, error)
+	// runs lists the Runs with the given name or, with "", all.
+	runs(ctx context.Context, name string) ([]*v1alpha1.Run, error)
+	// watch passes on the Run as it is, and each change, until see returns false.
+	watch(ctx context.Context, run *v1alpha1.Run, see func(*v1alpha1.Run) bool) error
+	// respond adds to spec.responses, provided that the Run still waits for that answer.
+	respond(ctx context.Context, run *v1alpha1.Run, response v1alpha1.Response) error
+	cancel(ctx context.Context, run *v1alpha1.Run) error
+	// subject finds what a Request means to run, and carryOut creates its Run and sees it to the end.
+	subject(ctx context.Context, req Request) (subject, error)
+	carryOut(ctx context.Context, req Request) (*v1alpha1.Run, error)
+}
+
+// Run carries out one Run, and returns it finished: its status says whether it succeeded. Cancelling ctx cancels it.
+// With a nil Run the error says why none was started, and is an *InputError if the caller can cure it. Beside a Run,
+// an error says that the Run could not be kept in the state folder or, on a cluster, followed to its end.
+func (c *Client) Run(ctx context.Context, req Request) (*v1alpha1.Run, error) {
+	return c.backend.carryOut(ctx, req)
+}
+
+// Automation returns an Automation, or nil. A state folder has only its status, once it has learned a Script.
+func (c *Client) Automation(ctx context.Context, namespace, name string) (*v1alpha1.Automation, error) {
+	return c.backend.automation(ctx, namespace, name)
+}
+
+// Script returns a Script, or nil. A state folder has only the learned ones.
+func (c *Client) Script(ctx context.Context, namespace, name string) (*v1alpha1.Script, error) {
+	return c.backend.script(ctx, namespace, name)
+}

@@ -1,0 +1,103 @@
+package sdk
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"reflect"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"rote.dev/rote/api/v1alpha1"
+)
+
+// local is the backend of this machine.
+type local struct{ *Client }
+
+func (l local) place() string { return "in the state folder " + l.state.Path("") }
+
+func (l local) subject(_ context.Context, req Request) (subject, error) { return l.pick(req) }
+
+func (l local) automation(_ context.Context, namespace, name string) (*v1alpha1.Automation, error) {
+	a := &v1alpha1.Automation{}
+	a.Namespace, a.Name = namespace, name
+	if found, err := l.state.readJSON(automationKey(a, "status.json"), &a.Status); !found {
+		return nil, l.state.unusable(err)
+	}
+	return a, nil
+}
+
+func (l local) script(_ context.Context, namespace, name string) (*v1alpha1.Script, error) {
+	return l.state.script(namespace, name)
+}
+
+func (l local) runs(ctx context.Context, name string) ([]*v1alpha1.Run, error) {
+	if _, err := l.state.checkFormat(); err != nil {
+		return nil, l.state.unusable(err)
+	}
+	folder := os.DirFS(l.state.Path(""))
+	keys, _ := fs.Glob(folder, "runs/*/*/*/"+runFile) // The pattern is well formed.
+	var runs []*v1alpha1.Run
+	written := map[*v1alpha1.Run]time.Time{}
+	for _, key := range keys {
+		run, err := l.state.readRun(ctx, key)
+		if err != nil {
+			return nil, l.state.unusable(err)
+		}
+		if info, err := fs.Stat(folder, key); err == nil && run != nil && (name == "" || run.Name == name) {
+			runs, written[run] = append(runs, run), info.ModTime()
+		}
+	}
+	// This orders Runs that were created within one second.
+	slices.SortFunc(runs, func(a, b *v1alpha1.Run) int { return written[a].Compare(written[b]) })
+	return runs, nil
+}
+
+func (l local) reread(ctx context.Context, run *v1alpha1.Run) (*v1alpha1.Run, error) {
+	now, err := l.state.readRun(ctx, runKey(run))
+	if now == nil && err == nil {
+		err = fmt.Errorf("the Run %s has been deleted", run.Name)
+	}
+	return now, err
+}
+
+func (l local) watch(ctx context.Context, run *v1alpha1.Run, see func(*v1alpha1.Run) bool) error {
+	var last *v1alpha1.Run
+	return wait.PollUntilContextCancel(ctx, pollInterval, true, func(ctx context.Context) (bool, error) {
+		now, err := l.reread(ctx, run)
+		if err != nil || reflect.DeepEqual(now, last) {
+			return false, err
+		}
+		last = now.DeepCopy()
+		return !see(now), nil
+	})
+}
+
+func (l local) respond(ctx context.Context, run *v1alpha1.Run, response v1alpha1.Response) error {
+	run, err := l.reread(ctx, run)
+	if err != nil {
+		return err
+	}
+	if _, err := Asked(run, response.ID); err != nil {
+		return err
+	}
+	if err = l.state.post(ctx, run, response); errors.Is(err, fs.ErrExist) {
+		return answeredAlready(run)
+	}
+	return err
+}
+
+func (l local) cancel(ctx context.Context, run *v1alpha1.Run) error {
+	// Unlike Put, this does not bring back the folder of a Run that has just ended.
+	err := os.WriteFile(l.state.Path(liveKey(run, "cancel")), nil, 0o600)
+	if errors.Is(err, fs.ErrNotExist) {
+		if run, err = l.reread(ctx, run); err == nil {
+			return endedAlready(run)
+		}
+	}
+	return err
+}
