@@ -17,8 +17,9 @@ import (
 	"rote.dev/rote/test/site"
 )
 
-// The canaries are as wide as each other in a fixed-width font, in each of their forms.
-var canaries = [2]string{"Wq7/kestrel&Moss4", "Zb2/plovers&Fern9"}
+// The canaries are as wide as each other in a fixed-width font, in each of their forms. Their ends
+// are the same, since a glyph can reach out of its cell.
+var canaries = [2]string{"Hq7/kestrel&Moss4", "Hb2/plovers&Fern4"}
 
 // ink is the colour in which these pages show what was typed, and nothing else.
 const ink = `<style>body, input, textarea, select, button { font: bold 16px monospace; caret-color: transparent }
@@ -125,6 +126,7 @@ func TestPicturesDoNotDependOnTheSecret(t *testing.T) {
 			<svg class=ink><text id=s y=20></text><use href=#s y=60 /></svg>`,
 			`a.attachShadow({mode: 'open'}).textContent = b.attachShadow({mode: 'closed'}).textContent = s.textContent = v;
 			const pen = c.getContext('2d'); pen.fillStyle = '#f0f'; pen.font = 'bold 20px monospace'; pen.fillText(v, 5, 30); i.src = c.toDataURL(); await i.decode()`),
+		"Chrome's complaint":     showing(`<form id=f><input type=email class=ink id=a></form>`, `a.value = v; f.requestSubmit()`),
 		"a frame":                showing(`<iframe src=/frame style="margin: 40px; border: 9px solid; padding: 20px"></iframe>`, toFrame),
 		"another site's frame":   showing(`<p style="height: 900px"></p><iframe src=$OTHER/frame></iframe>`, toFrame+`; scrollTo(0, 900)`),
 		"a frame that is scaled": showing(`<iframe src=$OTHER/frame style="scale: 2; margin: 200px"></iframe>`, toFrame),

@@ -50,10 +50,7 @@ func BenchmarkReplay(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	rote := filepath.Join(b.TempDir(), "rote")
-	if out, err := exec.CommandContext(b.Context(), "go", "build", "-o", rote, "rote.dev/rote/cmd/rote").CombinedOutput(); err != nil {
-		b.Fatalf("%v\n%s", err, out)
-	}
+	rote := build(b)
 	for _, f := range flows() {
 		b.Run(f.name, func(b *testing.B) {
 			s, dir := site.Serve(b, f.pages), b.TempDir()
@@ -67,6 +64,14 @@ func BenchmarkReplay(b *testing.B) {
 			})
 		})
 	}
+}
+
+func build(b *testing.B) string {
+	rote := filepath.Join(b.TempDir(), "rote")
+	if out, err := exec.CommandContext(b.Context(), "go", "build", "-o", rote, "rote.dev/rote/cmd/rote").CombinedOutput(); err != nil {
+		b.Fatalf("%v\n%s", err, out)
+	}
+	return rote
 }
 
 func compare(b *testing.B, f flow, s *site.Site, commands [2][]string) {

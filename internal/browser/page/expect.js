@@ -48,7 +48,7 @@ function checkExpectation({ path, expect }) {
     if (expect.value !== undefined) {
       const field = one instanceof HTMLSelectElement ? one : fillControl(one);
       const values = [valueOf(field), ownText(field)];
-      if (!values.includes(expect.value)) return differs('value', field.matches('[type=password i]') ? 'another password' : values[0]);
+      if (!values.includes(expect.value)) return differs('value', field.matches('[type=password i]') ? 'another password' : entrusted.has(field) ? 'something else' : values[0]);
     }
   }
   return { state: 'found', fresh: isFresh(element), facts: factsOf(element, undefined, 'look') };
