@@ -62,8 +62,9 @@ func (h *host) Upload(ctx context.Context, name string, body io.ReadSeeker, size
 
 func (h *host) conclude(ctx context.Context, result protocol.Result) (*v1alpha1.Run, error) {
 	run := h.request.Run.DeepCopy()
-	result.Usage, run.Status.Runner = plan.TotalUsage(run, result.Usage), nil
 	run.Spec.Cancel = run.Spec.Cancel || h.claim.cancelled()
+	result = plan.Judge(run, result)
+	result.Usage, run.Status.Runner = plan.TotalUsage(run, result.Usage), nil
 	var err error
 	if learned := plan.Conclude(run, result, h.state.URL, time.Now()); learned != nil && !h.kept {
 		err = h.state.keepLearned(ctx, h.request.Automation, learned, h.decision.Source)

@@ -32,7 +32,7 @@ func sameInputs(run *v1alpha1.Run, given []v1alpha1.Input) error {
 
 // retry reports whether another attempt follows this one, and if so marks run as Pending.
 func (h *host) retry(run *v1alpha1.Run, result protocol.Result) bool {
-	last := plan.Attempted{Number: attemptOf(run), Committed: h.committed, Result: plan.Accept(run.Status.Mode, result)}
+	last := plan.Attempted{Number: attemptOf(run), Committed: h.committed, Result: plan.Accept(result)}
 	return plan.Retry(h.request.Automation, run, last, time.Now())
 }
 

@@ -132,10 +132,8 @@ func (c *Client) resolve(ctx context.Context, h *host) (work protocol.Work, err 
 		return work, err
 	}
 	// A replay needs no model, so a wrong setting for one must not stop it.
-	if h.decision.Mode == v1alpha1.ModeExplore {
-		if h.request.Model, err = c.modelFor(h.request.Automation); err != nil {
-			return work, err
-		}
+	if h.request.Model, err = c.modelFor(h.request.Automation); err != nil && h.decision.Mode == v1alpha1.ModeExplore {
+		return work, err
 	}
 	work, err = plan.Resolve(ctx, h.request, h.decision)
 	c.state.placeFiles(&work)

@@ -131,6 +131,9 @@ type RunStatus struct {
 	// Script is the Script that was replayed, or that the exploration made.
 	// +optional
 	Script *ScriptRef `json:"script,omitempty"`
+	// Learned is the Script that the Run made: by exploring, or as a revision of the one that it replayed.
+	// +optional
+	Learned *ScriptRef `json:"learned,omitempty"`
 	// +optional
 	StartTime *metav1.Time `json:"startTime,omitempty"`
 	// +optional

@@ -868,6 +868,11 @@ func (in *RunStatus) DeepCopyInto(out *RunStatus) {
 		*out = new(ScriptRef)
 		**out = **in
 	}
+	if in.Learned != nil {
+		in, out := &in.Learned, &out.Learned
+		*out = new(ScriptRef)
+		**out = **in
+	}
 	if in.StartTime != nil {
 		in, out := &in.StartTime, &out.StartTime
 		*out = (*in).DeepCopy()

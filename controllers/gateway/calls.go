@@ -173,7 +173,7 @@ func record(run *v1alpha1.Run, verdict protocol.Result) error {
 		return nil
 	}
 	verdict.StoreError = ""
-	encoded, err := json.Marshal(plan.Accept(run.Status.Mode, verdict))
+	encoded, err := json.Marshal(plan.Accept(verdict))
 	run.Status.Runner.Verdict = string(encoded)
 	return err
 }

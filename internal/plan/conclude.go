@@ -62,7 +62,7 @@ func setPhase(run *v1alpha1.Run, phase v1alpha1.Phase, reason v1alpha1.Reason, m
 // that holds the artifacts. It returns the Script that the Run learned, if any, for the caller to
 // keep and then to pass to Activate.
 func Conclude(run *v1alpha1.Run, result protocol.Result, address func(key string) string, now time.Time) *v1alpha1.Script {
-	result = Accept(run.Status.Mode, result)
+	result = Accept(result)
 	status, prefix := &run.Status, Prefix(run)
 	status.Usage, status.Artifacts, status.Output, status.Files = &result.Usage, address(prefix), nil, nil
 	status.Outcome = result.Outcome
@@ -81,9 +81,9 @@ func Conclude(run *v1alpha1.Run, result protocol.Result, address func(key string
 	}
 	if result.Failure != nil {
 		Fail(run, result.Failure, now)
-		return nil
+	} else {
+		succeed(run, result, now)
 	}
-	succeed(run, result, now)
 	if result.Script == nil {
 		return nil
 	}
@@ -97,7 +97,9 @@ func Conclude(run *v1alpha1.Run, result protocol.Result, address func(key string
 		},
 		Spec: *result.Script,
 	}
-	status.Script = RefTo(learned)
+	if status.Learned = RefTo(learned); status.Mode == v1alpha1.ModeExplore {
+		status.Script = RefTo(learned)
+	}
 	return learned
 }
 
@@ -113,7 +115,7 @@ func succeed(run *v1alpha1.Run, result protocol.Result, now time.Time) {
 
 // Accept returns a Result cut to what a Run's status holds. A runner shares its pod with a browser,
 // so its word is checked: a Result that makes no sense becomes a failure with the reason InvalidResult.
-func Accept(mode v1alpha1.Mode, result protocol.Result) protocol.Result {
+func Accept(result protocol.Result) protocol.Result {
 	result.StoreError, result.Message = Clip(result.StoreError), Clip(result.Message)
 	if result.Outcome == "" || result.Failure != nil {
 		result.Message = ""
@@ -127,17 +129,17 @@ func Accept(mode v1alpha1.Mode, result protocol.Result) protocol.Result {
 	if result.Failure != nil {
 		result.Failure = &protocol.Failure{Reason: result.Failure.Reason, Message: Clip(result.Failure.Message)}
 	}
-	if result.Failure != nil || mode != v1alpha1.ModeExplore {
+	if result.Failure != nil && !result.Declared() {
 		result.Script = nil
 	}
-	if err := checkResult(mode, &result); err != nil {
+	if err := checkResult(&result); err != nil {
 		failure := &protocol.Failure{Reason: v1alpha1.ReasonInvalidResult, Message: Clip("the runner's result was refused: " + err.Error())}
 		return protocol.Result{Failure: failure, Usage: result.Usage, StoreError: result.StoreError}
 	}
 	return result
 }
 
-func checkResult(mode v1alpha1.Mode, result *protocol.Result) error {
+func checkResult(result *protocol.Result) error {
 	if len(result.Output) > 0 && !json.Valid(result.Output) {
 		return errors.New("its output is not JSON")
 	}
@@ -151,12 +153,8 @@ func checkResult(mode v1alpha1.Mode, result *protocol.Result) error {
 		return fmt.Errorf("%.100q cannot be an outcome", result.Outcome)
 	case result.Failure != nil && !reasonPattern.MatchString(string(result.Failure.Reason)):
 		return errors.New("it failed with no proper reason: " + result.Failure.Message)
-	case result.Failure != nil || mode != v1alpha1.ModeExplore:
-		return nil
-	case result.Script == nil && result.Outcome != "":
-		return nil // An outcome may come before there is a flow to learn.
 	case result.Script == nil:
-		return errors.New("it explored, but gave no Script")
+		return nil
 	}
 	if encoded, _ := json.Marshal(result.Script); len(encoded) > maxScriptBytes {
 		return fmt.Errorf("its Script exceeds %d KiB; split the task into several Automations", maxScriptBytes>>10)

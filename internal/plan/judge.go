@@ -10,7 +10,7 @@ import (
 // Judge corrects an attempt's Result with what the Run knows, and a runner that was lost, stopped or
 // left without an answer does not: that it was cancelled, and that an approval step was committed.
 func Judge(run *v1alpha1.Run, result protocol.Result) protocol.Result {
-	result = Accept(run.Status.Mode, result)
+	result = Accept(result)
 	claim := run.Status.Runner
 	approved := claim != nil && claim.Approvals > 0
 	if result.Failure == nil || result.Failure.Reason == v1alpha1.ReasonOutcomeUnknown || approved && result.Declared() {

@@ -6,13 +6,16 @@
 package plan
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/protocol"
+	"rote.dev/rote/internal/script"
 )
 
 // The defaults of an Automation. They are never written to its spec, where GitOps would see drift.
@@ -81,20 +84,35 @@ func Resolve(ctx context.Context, req Request, decision Decision) (protocol.Work
 	if work.Browser, err = r.browser(ctx); err != nil {
 		return protocol.Work{}, err
 	}
-	if decision.Mode == v1alpha1.ModeExplore {
-		work.Model, err = r.model(ctx)
-	} else {
-		// A replay makes no model call, so it neither needs the key nor is given it.
-		work.Script, err = r.pinned(ctx, decision.Script)
+	if decision.Mode == v1alpha1.ModeReplay {
+		if work.Script, err = r.pinned(ctx, decision.Script); err != nil {
+			return protocol.Work{}, err
+		}
 	}
-	if err != nil {
+	if work.Model, err = r.modelFor(ctx, &work); err != nil {
 		return protocol.Work{}, err
 	}
 	return work, nil
 }
 
+// modelFor returns the model that the Work needs or may use. A replay that can do without one is never held up by it.
+func (r *resolver) modelFor(ctx context.Context, work *protocol.Work) (*protocol.Model, error) {
+	needed := work.Mode == v1alpha1.ModeExplore
+	for step := range script.Steps(cmp.Or(work.Script, &v1alpha1.ScriptSpec{})) {
+		needed = needed || step.Action == v1alpha1.ActionAsk
+	}
+	if !needed && work.Recovery != v1alpha1.RecoveryModel && work.Recovery != v1alpha1.RecoveryAgent {
+		return nil, nil
+	}
+	m, err := r.model(ctx)
+	if _, unusable := errors.AsType[*protocol.Failure](err); unusable && !needed {
+		return nil, nil
+	}
+	return m, err
+}
+
 func applySettings(work *protocol.Work, spec *v1alpha1.AutomationSpec) {
-	work.Outcomes = spec.Outcomes
+	work.Outcomes, work.Recovery = spec.Outcomes, cmp.Or(spec.Policy.Recovery, v1alpha1.RecoveryAgent)
 	if spec.OutputSchema != nil {
 		work.OutputSchema = spec.OutputSchema.Raw
 	}

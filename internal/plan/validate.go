@@ -220,6 +220,7 @@ func (p *problems) declaredInput(path *field.Path, in *v1alpha1.AutomationInput,
 
 func (p *problems) policy(path *field.Path, policy *v1alpha1.Policy) {
 	p.oneOf(path.Child("approval"), string(policy.Approval), "Ask", "Allow", "Deny")
+	p.oneOf(path.Child("recovery"), string(policy.Recovery), "None", "Selector", "Model", "Agent")
 	path = path.Child("allowedOrigins")
 	if !p.count(path, len(policy.AllowedOrigins), 100) {
 		return

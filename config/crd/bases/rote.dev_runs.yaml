@@ -408,6 +408,22 @@ spec:
                   - size
                   type: object
                 type: array
+              learned:
+                description: 'Learned is the Script that the Run made: by exploring,
+                  or as a revision of the one that it replayed.'
+                properties:
+                  digest:
+                    description: Digest is the SHA-256 of the Script's canonical spec.
+                      In a spec it pins the Script's content.
+                    pattern: ^sha256:[0-9a-f]{64}$
+                    type: string
+                  name:
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                required:
+                - name
+                type: object
               message:
                 description: Message explains the reason, or names the step under
                   way.
