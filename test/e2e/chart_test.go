@@ -4,12 +4,22 @@ package e2e
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/demo"
 	"rote.dev/rote/test/e2e/harness"
 )
+
+func TestImageCannotBePulled(t *testing.T) {
+	image := strings.TrimPrefix(harness.Closed(t), "http://") + "/rote-runner"
+	t.Cleanup(func() { harness.Upgrade(t) })
+	harness.Upgrade(t, "--set=runner.image.repository="+image)
+
+	ns := harness.NewNamespace(t)
+	wantRun(t, ns, startWithRunner(t, ns, demo.Portal(), "{}"), v1alpha1.PhasePending, v1alpha1.ReasonImagePullFailed, image, "pull secrets")
+}
 
 func TestBucketOutageAndUpgradeLoseNothing(t *testing.T) {
 	ns, system := harness.NewNamespace(t), harness.System(t)
@@ -20,10 +30,7 @@ func TestBucketOutageAndUpgradeLoseNothing(t *testing.T) {
 	}
 	before := secrets()
 
-	restore := func() {
-		system.Kubectl("scale", "statefulset/rote-seaweedfs", "--replicas=1")
-		system.Kubectl("rollout", "status", "statefulset/rote-seaweedfs", "--timeout=3m")
-	}
+	restore := func() { system.Kubectl("scale", "statefulset/rote-seaweedfs", "--replicas=1") }
 	t.Cleanup(restore)
 	system.Kubectl("scale", "statefulset/rote-seaweedfs", "--replicas=0")
 	system.Kubectl("wait", "pod/rote-seaweedfs-0", "--for=delete", "--timeout=2m")
@@ -34,6 +41,8 @@ func TestBucketOutageAndUpgradeLoseNothing(t *testing.T) {
 
 	restore()
 	harness.Upgrade(t)
+	// The other tests can start while SeaweedFS still holds up its writes.
+	t.Parallel()
 	if secrets() != before {
 		t.Error("the upgrade changed the bucket's keys or the gateway's certificate")
 	}

@@ -3,9 +3,11 @@
 package e2e
 
 import (
+	"fmt"
 	"net/http"
-	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/demo"
@@ -39,15 +41,6 @@ func TestPodOverQuota(t *testing.T) {
 	wantRun(t, ns, startWithRunner(t, ns, demo.Portal(), "{}"), v1alpha1.PhasePending, v1alpha1.ReasonQuotaExceeded, "no-pods", "raise the quota")
 }
 
-func TestPodImageCannotBePulled(t *testing.T) {
-	image := strings.TrimPrefix(harness.Closed(t), "http://") + "/rote-runner"
-	t.Cleanup(func() { harness.Upgrade(t) })
-	harness.Upgrade(t, "--set=runner.image.repository="+image)
-
-	ns := harness.NewNamespace(t)
-	wantRun(t, ns, startWithRunner(t, ns, demo.Portal(), "{}"), v1alpha1.PhasePending, v1alpha1.ReasonImagePullFailed, image, "pull secrets")
-}
-
 func TestPodOutOfMemory(t *testing.T) {
 	t.Parallel()
 	ns := harness.NewNamespace(t)
@@ -55,16 +48,36 @@ func TestPodOutOfMemory(t *testing.T) {
 	wantRun(t, ns, run, v1alpha1.PhaseFailed, v1alpha1.ReasonOutOfMemory, "32Mi", "spec.runner.resources.limits.memory")
 }
 
-func TestPodDeletedMidRun(t *testing.T) {
+func TestPodDeletedBeforeInputAndAfter(t *testing.T) {
 	t.Parallel()
-	ns := harness.NewNamespace(t)
-	silent := http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
-	name := startWithRunner(t, ns, silent, "{}")
-	run := ns.AwaitRun(name, "reach its first step", func(r *v1alpha1.Run) bool { return strings.Contains(r.Status.Message, "Open the portal") })
-	if run.Status.Phase != v1alpha1.PhaseRunning {
-		t.Fatalf("the Run should be waiting for the site: %+v", run.Status)
-	}
+	ns, portal, held := harness.NewNamespace(t), demo.Portal(), make(chan struct{}, 8)
+	var visited atomic.Bool
+	// The portal falls silent at the first visit, and at a sign-in.
+	name := startWithRunner(t, ns, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if visited.Swap(true) && r.Method != http.MethodPost {
+			portal.ServeHTTP(w, r)
+			return
+		}
+		_ = r.ParseForm() // Only a request that has been read notices a hang-up.
+		held <- struct{}{}
+		<-r.Context().Done()
+	}), "{}")
 
-	ns.Kubectl("delete", "pod", run.Status.Runner.Pod, "--wait=false")
-	wantRun(t, ns, name, v1alpha1.PhaseFailed, v1alpha1.ReasonRunnerLost, run.Status.Runner.Pod, "was deleted")
+	var pod string
+	for attempt := int32(1); attempt <= 2; attempt++ {
+		run := ns.AwaitRun(name, fmt.Sprint("start attempt ", attempt), func(r *v1alpha1.Run) bool {
+			return r.Status.Phase == v1alpha1.PhaseRunning && r.Status.Attempt.Number == attempt
+		})
+		if run.Status.Phase != v1alpha1.PhaseRunning {
+			t.Fatalf("the Run should be at attempt %d: %+v", attempt, run.Status)
+		}
+		select {
+		case <-held:
+		case <-time.After(harness.Patience):
+			t.Fatalf("attempt %d did not come to the portal", attempt)
+		}
+		pod = run.Status.Runner.Pod
+		ns.Kubectl("delete", "pod", pod, "--wait=false")
+	}
+	wantRun(t, ns, name, v1alpha1.PhaseFailed, v1alpha1.ReasonRunnerLost, pod, "was deleted")
 }

@@ -23,8 +23,8 @@ import (
 	"time"
 )
 
-// patience bounds each wait. It is generous, since a slow machine is no failure.
-const patience = 4 * time.Minute
+// Patience bounds each wait. It is generous, since a slow machine is no failure.
+const Patience = 4 * time.Minute
 
 // host returns the address at which pods reach this process. Only hack/cluster.sh sets it,
 // which also keeps these tests away from whatever cluster the user's own kubeconfig names.
@@ -48,7 +48,7 @@ func command(tb testing.TB, input, program string, args ...string) (string, erro
 	tb.Helper()
 	host(tb)
 	// Not the test's context, which has ended when its cleanups run.
-	ctx, cancel := context.WithTimeout(context.Background(), 2*patience)
+	ctx, cancel := context.WithTimeout(context.Background(), 2*Patience)
 	defer cancel()
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, program, args...)

@@ -84,7 +84,7 @@ func (n *Namespace) Apply(format string, args ...any) {
 func Await[T any](n *Namespace, what string, done func(*T) bool, args ...string) *T {
 	n.tb.Helper()
 	host(n.tb)
-	ctx, cancel := context.WithTimeout(n.tb.Context(), patience)
+	ctx, cancel := context.WithTimeout(n.tb.Context(), Patience)
 	var stderr strings.Builder
 	watch := exec.CommandContext(ctx, "kubectl", append([]string{"get", "--namespace=" + n.Name, "--watch", "--output=json"}, args...)...)
 	watch.Stderr = &stderr
