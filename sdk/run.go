@@ -1,6 +1,7 @@
 package sdk
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -8,6 +9,7 @@ import (
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/model"
 	"rote.dev/rote/internal/plan"
+	"rote.dev/rote/internal/previous"
 	"rote.dev/rote/internal/protocol"
 	"rote.dev/rote/runner"
 )
@@ -98,6 +100,9 @@ func (l local) attempt(ctx context.Context, h *host, work protocol.Work) (result
 	h.committed = false
 	chrome := l.chrome.start()
 	result = runner.Run(ctx, work, h, runner.WithChrome(chrome.wait))
+	if err := previous.Keep(context.WithoutCancel(ctx), l.state, run, result); err != nil {
+		result.StoreError = cmp.Or(result.StoreError, err.Error())
+	}
 	if result.Failure != nil && result.Failure.Reason == v1alpha1.ReasonBrowserFailed {
 		l.chrome.retire(chrome)
 	}
@@ -137,7 +142,9 @@ func (c *Client) resolve(ctx context.Context, h *host) (work protocol.Work, err 
 			return work, err
 		}
 	}
-	work, err = plan.Resolve(ctx, h.request, h.decision)
+	if work, err = plan.Resolve(ctx, h.request, h.decision); err == nil {
+		err = previous.Load(ctx, c.state, &work)
+	}
 	c.state.placeFiles(&work)
 	return work, err
 }
