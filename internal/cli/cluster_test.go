@@ -135,7 +135,7 @@ func TestCluster(t *testing.T) {
 		p.shows("Answer (hidden").types(textedCode + "\r")
 		s.answered(run, "second", code)
 		s.end(run, nil)
-		if printed := p.exits(0, "s3://bucket/").hides(textedCode).printedRun(); printed.Kind != "Run" || printed.UID != run.UID {
+		if printed := p.exits(0, "s3://bucket/").hidesCode().printedRun(); printed.Kind != "Run" || printed.UID != run.UID {
 			s.Errorf("got %+v", printed)
 		}
 	})
@@ -198,7 +198,7 @@ func TestCluster(t *testing.T) {
 		s.start("rote run --cluster --kubeconfig absent shop").exits(2, "absent")
 		s.start("rote demo --cluster").exits(2, "this machine only")
 		s.start("kubectl-rote validate -f shop.yaml").exits(0)
-		s.start("kubectl-rote run -n refuse shop --input password="+textedCode).exits(2, "must come from a Secret").hides(textedCode)
+		s.start("kubectl-rote run -n refuse shop --input password="+textedCode).exits(2, "must come from a Secret").hidesCode()
 		s.pipe(`{apiVersion: rote.dev/v1alpha1, kind: Run, metadata: {name: mine, namespace: default}, spec: {automationRef: {name: shop}}}`,
 			"kubectl-rote run -n refuse -f -").exits(2, "in the namespace default, not refuse")
 		s.automate(spec, buyOnce)

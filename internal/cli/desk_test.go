@@ -228,10 +228,10 @@ func (p *process) exits(code int, texts ...string) *process {
 	return p
 }
 
-func (p *process) hides(text string) *process {
+func (p *process) hidesCode() *process {
 	p.Helper()
-	if strings.Contains(p.screen.String()+p.stdout.String(), text) {
-		p.Fatalf("%s printed %q", p.command.Args, text)
+	if strings.Contains(p.screen.String()+p.stdout.String(), textedCode) {
+		p.Fatalf("%s printed %q", p.command.Args, textedCode)
 	}
 	return p
 }

@@ -57,7 +57,7 @@ func TestApproveAnswersNoHumanStepAndOverridesNoDeny(t *testing.T) {
 	d.start("rote run -f shop.yaml --approve").exits(1, "AnswerRequired")
 	d.ordered(0)
 
-	d.atTerminal("rote run -f shop.yaml --approve -o json").shows("Answer (hidden").types(textedCode + "\r").exits(0).hides(textedCode)
+	d.atTerminal("rote run -f shop.yaml --approve -o json").shows("Answer (hidden").types(textedCode + "\r").exits(0).hidesCode()
 	if d.keepsNoCode(); d.code.Load() != textedCode {
 		t.Errorf("the shop got %q", d.code.Load())
 	}
@@ -69,7 +69,7 @@ func TestAnotherProcessAnswers(t *testing.T) {
 	p := d.start("rote run -f shop.yaml --wait")
 	first := d.waiting(false).Status.Waiting.ID
 	d.start("rote approve sh --id "+first).exits(2, "use rote answer")
-	d.start("rote answer sh "+textedCode).exits(2).hides(textedCode)
+	d.start("rote answer sh " + textedCode).exits(2).hidesCode()
 	d.pipe(strings.Repeat("x", 1025), "rote answer sh").exits(2, "at most 1024")
 	d.start("rote retry sh -f shop.yaml").exits(2, "has not ended")
 
