@@ -43,9 +43,9 @@ func (s *space) edit(run, spec string) {
 	s.ok(s.patch(await(s, run, func(*v1alpha1.Run) bool { return true }), "spec: "+spec))
 }
 
-func (s *space) attempt(run string, number int32) *v1alpha1.Run {
+func (s *space) attempt(run string, number int32) {
 	s.Helper()
-	return await(s, run, func(run *v1alpha1.Run) bool { return run.Status.Attempt != nil && run.Status.Attempt.Number == number })
+	await(s, run, func(run *v1alpha1.Run) bool { return run.Status.Attempt != nil && run.Status.Attempt.Number == number })
 }
 
 // ask puts a question, and returns the Run as it waits, with where the answer will come.

@@ -54,7 +54,7 @@ func (f *Folder) write(ctx context.Context, key string, body io.ReadSeeker, size
 	if err != nil {
 		return err
 	}
-	defer os.Remove(file.Name()) //nolint:errcheck // A rename has taken it away.
+	defer func() { _ = os.Remove(file.Name()) }() // A rename has taken it away.
 	written, err := io.Copy(file, body)
 	if err == nil && written != size {
 		err = fmt.Errorf("got %d bytes of %d", written, size)
