@@ -29,7 +29,7 @@ func key(namespace, automation string) string {
 
 // Keep makes a Run's output the previous one, if its Result is a success with no outcome. Call it once the artifacts are stored.
 func Keep(ctx context.Context, store blob.Store, run *v1alpha1.Run, result protocol.Result) error {
-	result = plan.Accept(run.Status.Mode, result)
+	result = plan.Accept(result)
 	if result.Failure != nil || result.Outcome != "" {
 		return nil
 	}
