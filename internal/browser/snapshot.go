@@ -25,8 +25,6 @@ type Snapshot struct {
 	Document string
 	// Elements holds what a step can act on, by ref.
 	Elements map[string]*Control
-	// MayShowSecret says that a picture of the page could give a secret away.
-	MayShowSecret bool
 
 	heading string
 	parts   []string
@@ -44,9 +42,7 @@ type Control struct {
 	Checked bool     `json:"checked"`
 	States  []string `json:"states"`
 	Options []string `json:"options"`
-	// Revealed marks a password that the page has been told to show.
-	Revealed bool `json:"revealed"`
-	Handle   int  `json:"handle"`
+	Handle  int      `json:"handle"`
 
 	view *view
 }
@@ -68,18 +64,17 @@ type view struct {
 	squashed string
 }
 
-// Snapshot describes the tab once it has settled, with its frames and open shadow roots. Masked lists,
-// for each Document, the refs of fields whose values are left out, as a password's always is.
-func (t *Tab) Snapshot(ctx context.Context, masked map[string][]string) (*Snapshot, error) {
+// Snapshot describes the tab once it has settled, with its frames and open shadow roots.
+func (t *Tab) Snapshot(ctx context.Context) (*Snapshot, error) {
 	for {
 		// A page that sends itself elsewhere is looked at again when it gets there.
-		if snapshot, err := t.snapshot(ctx, masked); !errors.Is(err, errGone) || limitOf(ctx).left() <= 0 {
+		if snapshot, err := t.snapshot(ctx); !errors.Is(err, errGone) || limitOf(ctx).left() <= 0 {
 			return snapshot, t.diagnose(ctx, err)
 		}
 	}
 }
 
-func (t *Tab) snapshot(ctx context.Context, masked map[string][]string) (*Snapshot, error) {
+func (t *Tab) snapshot(ctx context.Context) (*Snapshot, error) {
 	if err := t.settle(ctx); err != nil {
 		return nil, err
 	}
@@ -87,21 +82,19 @@ func (t *Tab) snapshot(ctx context.Context, masked map[string][]string) (*Snapsh
 	if err != nil {
 		return nil, err
 	}
-	r := snapshotReader{Snapshot: &Snapshot{Elements: map[string]*Control{}}, masked: masked}
+	r := snapshotReader{Snapshot: &Snapshot{Elements: map[string]*Control{}}}
 	r.out.redactor = t.browser.settings.Redactor
 	if err := r.read(ctx, &view{world: top}); err != nil {
 		return nil, err
 	}
 	const roomForPartNumber = 100
 	r.parts = r.out.parts(maxPartBytes - len(r.heading) - roomForPartNumber)
-	r.MayShowSecret = r.MayShowSecret || r.out.redacted
 	return r.Snapshot, nil
 }
 
 type snapshotReader struct {
 	*Snapshot
-	masked map[string][]string
-	out    outliner
+	out outliner
 }
 
 func (r *snapshotReader) read(ctx context.Context, v *view) error {
@@ -123,7 +116,7 @@ func (r *snapshotReader) read(ctx context.Context, v *view) error {
 	}
 	v.squashed = squash(seen.Text)
 	r.views = append(r.views, v)
-	r.MayShowSecret = r.MayShowSecret || r.out.redactor.String(seen.Text) != seen.Text
+	r.out.dropSplitSecrets(seen.Lines)
 	for _, line := range seen.Lines {
 		for _, p := range line {
 			if p.Element == nil {
@@ -148,10 +141,6 @@ func (r *snapshotReader) element(ctx context.Context, e *Control) {
 		return
 	}
 	ref := fmt.Sprintf("%se%d", e.view.prefix, e.Handle)
-	if e.Value != "" && slices.Contains(r.masked[r.Document], ref) {
-		e.Value, e.States, r.MayShowSecret = "", append(e.States, "filled"), true
-	}
-	r.MayShowSecret = r.MayShowSecret || e.Revealed
 	r.Elements[ref] = e
 	r.out.element(ref, e)
 }

@@ -29,20 +29,36 @@ type piece struct {
 // outliner writes the lines of an outline. It redacts each text before it cuts it short.
 type outliner struct {
 	redactor *secret.Redactor
-	// redacted says that some text held a secret.
-	redacted bool
 	lines    []string
 	line     strings.Builder
 }
 
 func (o *outliner) clip(text string, most int) string {
-	safe := o.redactor.String(text)
-	o.redacted = o.redacted || safe != text
-	text = strings.Join(strings.Fields(safe), " ")
+	text = strings.Join(strings.Fields(o.redactor.String(text)), " ")
 	if short := fmt.Sprintf("%.*s", most, text); short != text {
 		return short + "…"
 	}
 	return text
+}
+
+// dropSplitSecrets leaves out the pieces that hold a part of a secret, which no one of them would be redacted for.
+func (o *outliner) dropSplitSecrets(lines [][]piece) {
+	var places []*string
+	var texts []string
+	for _, line := range lines {
+		for i := range line {
+			place := &line[i].Text
+			if line[i].Element != nil {
+				place = &line[i].Element.Value
+			}
+			places, texts = append(places, place), append(texts, o.redactor.String(*place))
+		}
+	}
+	for i, hit := range o.redactor.Among(texts...) {
+		if hit {
+			*places[i] = "[part of a secret]"
+		}
+	}
 }
 
 // likeRef matches text that would pass for the start of an element.

@@ -32,7 +32,7 @@ func snapshotOf(t *testing.T, chrome *Chrome, html string, secrets ...secret.Val
 	if err != nil {
 		t.Fatal(err)
 	}
-	snapshot, err := tab.Snapshot(ctx, nil)
+	snapshot, err := tab.Snapshot(ctx)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -49,16 +49,11 @@ func snapshotChrome(t testing.TB) *Chrome {
 	return chrome
 }
 
-func TestAPageThatMayShowASecret(t *testing.T) {
+func TestAnOutlineHoldsNoPartOfASecret(t *testing.T) {
 	chrome := snapshotChrome(t)
-	for html, want := range map[string]bool{
-		`<input type=password value=tulip>`:             false,
-		`<input autocomplete=new-password value=tulip>`: true,
-		`<input value=tulip>`:                           true,
-		`<iframe srcdoc="<b>tu</b>lip"></iframe>`:       true,
-	} {
-		if got := snapshotOf(t, chrome, html, secret.Value{Name: "pw", Text: "tulip"}).MayShowSecret; got != want {
-			t.Errorf("%s: got %t", html, got)
+	for _, html := range []string{`<p>tulip-marble<p>wick-7731`, `<input value=tulip-marble><input value=wick-7731>`} {
+		if got := snapshotOf(t, chrome, html, secret.Value{Name: "pw", Text: "tulip-marblewick-7731"}).Outline(); strings.Contains(got, "marble") || strings.Contains(got, "wick") {
+			t.Errorf("%s is shown as %s", html, got)
 		}
 	}
 }

@@ -31,11 +31,11 @@ func TestConclude(t *testing.T) {
 		learns bool
 	}{
 		"explored":               {"Explore", protocol.Result{Script: good}, "Succeeded", "", true},
-		"a replay teaches none":  {"Replay", protocol.Result{Script: good}, "Succeeded", "", false},
+		"a revision":             {"Replay", protocol.Result{Script: good}, "Succeeded", "", true},
 		"a failure teaches none": {"Explore", protocol.Result{Script: good, Failure: protocol.Fail("BudgetExceeded", "x")}, "Failed", "BudgetExceeded", false},
 		"cancelled":              {"Replay", protocol.Result{Failure: protocol.Fail("Cancelled", "x")}, "Cancelled", "Cancelled", false},
 		"uploads failed":         {"Replay", protocol.Result{StoreError: "no"}, "Succeeded", "", false},
-		"no Script":              {"Explore", protocol.Result{}, "Failed", "InvalidResult", false},
+		"no Script":              {"Explore", protocol.Result{}, "Succeeded", "", false},
 		"a Script with no proof": {"Explore", protocol.Result{Script: &v1alpha1.ScriptSpec{Steps: good.Steps[:1]}}, "Failed", "InvalidResult", false},
 		"a file outside":         {"Replay", protocol.Result{Files: []v1alpha1.File{{Name: "../x", SHA256: sum}}}, "Failed", "InvalidResult", false},
 		"an outcome":             {"Replay", protocol.Result{Outcome: "NoInvoiceYet", Message: "none"}, "Succeeded", "", false},

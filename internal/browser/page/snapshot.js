@@ -10,7 +10,6 @@
  * @property {string} [context] what its row starts with
  * @property {string} [value]
  * @property {boolean} [checked]
- * @property {boolean} [revealed]
  * @property {string[]} [states]
  * @property {string[]} [options]
  */
@@ -179,10 +178,9 @@ function shownAs(element, kind) {
   if (element instanceof HTMLSelectElement) {
     shown.value = ownText(element);
     shown.options = Array.from(element.options).flatMap((option) => (option.disabled || option.hidden ? [] : option.label));
-  } else if (kind === 'password' || element.matches('[autocomplete$=password i]')) {
-    // The second kind is a password that the page has been told to show.
+  } else if (kind === 'password' || element.matches('[autocomplete$=password i]') || entrusted.has(element)) {
+    // A page may show a password on request, or reformat a secret past what can be redacted.
     if (valueOf(element)) shown.states?.push('filled');
-    shown.revealed = kind !== 'password' && valueOf(element) !== '';
   } else if (/^(textbox|searchbox|combobox|spinbutton|slider)$/.test(kind)) {
     shown.value = element.getAttribute('aria-valuenow') ?? valueOf(element);
   }

@@ -77,6 +77,10 @@ function ownLocators(element) {
   ];
   /** @type {Level[]} */
   const locators = role && name && name.length <= MAX_WORDING ? [{ role, name }] : [];
+  // A number in an element of its own is a count, such as that of open issues, and will differ.
+  const badge = Array.from(element.querySelectorAll('*')).slice(0, 30).find((inner) => /^\(?\d[\d.,]*[k+]?\)?$/i.test(collapse(inner.textContent ?? '')));
+  const stem = badge ? collapse(name.replace(collapse(badge.textContent ?? ''), '')) : '';
+  if (role && /^\D{3,}$/.test(stem) && name.includes(stem)) locators.unshift({ role, name: stem, match: 'contains' });
   // A password field has no role in ARIA, and people know it by its label.
   if (label && element.matches('[type=password i]')) locators.pop();
   for (const [key, value] of worded) {

@@ -33,9 +33,6 @@ type Agent struct {
 	// TakeOvers counts the times that it has taken over from a replay.
 	TakeOvers int
 
-	// secretFields holds the refs of the fields that a secret was typed into, by document.
-	// A page may reformat such a value past what the redactor knows.
-	secretFields map[string][]string
 	// answered names the secrets that a person has given.
 	answered []string
 }
@@ -46,9 +43,6 @@ func (a *Agent) newExplorer(task v1alpha1.Task) (*explorer, error) {
 		return nil, err
 	}
 	in, err := newInputs(a.Work, a.Actor, task.Prompt)
-	if a.secretFields == nil {
-		a.secretFields = map[string][]string{}
-	}
 	return &explorer{Agent: a, model: m, task: task, inputs: in, memory: newMemory(), path: &path{}, tab: a.Actor.LastTab()}, err
 }
 

@@ -202,14 +202,6 @@ func TestAFalseClaimIsDroppedAndRetried(t *testing.T) {
 	}
 }
 
-func TestNoScreenshotOfASecret(t *testing.T) {
-	tr := newTrial(t, "Look.", map[string]string{"/": "<p>Your password is " + password})
-	tr.explore(modeltest.Always(modeltest.Use("look", map[string]any{"screenshot": true})), modeltest.Always(modeltest.Use("give_up", nil)))
-	if tr.told(2, "no screenshot"); tr.model.Requests()[1].Images > 0 {
-		t.Error("the model got a picture")
-	}
-}
-
 func TestNewFieldsCutACallShort(t *testing.T) {
 	tr := newTrial(t, "Register.", map[string]string{"/": `<form method=post action=/done><label><input type=checkbox onchange="more.hidden=false">Business</label>
 		<label id=more hidden>VAT number <input name=vat></label><label>Key <input oninput="this.value=this.value.replaceAll('-',' ')"></label><button>Continue</button></form>`})

@@ -23,13 +23,14 @@ func withTab[T any](ctx context.Context, e *explorer, look func(context.Context,
 	if failure, ok := errors.AsType[*protocol.Failure](err); ok && failure.Reason == v1alpha1.ReasonTargetNotFound {
 		return result, errors.New(failure.Message)
 	}
+	if errors.Is(err, browser.ErrNoPicture) {
+		return result, err
+	}
 	return result, final(err)
 }
 
 func (e *explorer) observe(ctx context.Context) error {
-	snapshot := func(ctx context.Context, tab *browser.Tab) (*browser.Snapshot, error) {
-		return tab.Snapshot(ctx, e.secretFields)
-	}
+	snapshot := func(ctx context.Context, tab *browser.Tab) (*browser.Snapshot, error) { return tab.Snapshot(ctx) }
 	page, err := withTab(ctx, e, snapshot)
 	// A pop-up may close itself at any time.
 	if _, closed := e.Actor.Browser().Tab(e.tab); closed != nil {
@@ -47,9 +48,6 @@ func (e *explorer) observe(ctx context.Context) error {
 }
 
 func (e *explorer) screenshot(ctx context.Context) ([]byte, error) {
-	if e.page.MayShowSecret {
-		return nil, errors.New("this page shows a secret, so there is no screenshot of it")
-	}
 	return withTab(ctx, e, func(ctx context.Context, tab *browser.Tab) ([]byte, error) { return tab.Screenshot(ctx) })
 }
 

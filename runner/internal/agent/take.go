@@ -43,7 +43,6 @@ func (e *explorer) take(ctx context.Context, p *proposal, step *v1alpha1.Step) e
 	case e.memory.times(before, deed) >= maxRepeats:
 		return errors.New("this step keeps leading back to this page, so it is going in circles; do something else, or give up")
 	}
-	e.noteSecrets(p, step)
 	done, err := e.Player.Take(ctx, hurried(step), p.teach, e.stop.options()...)
 	consequential := done.Risk == v1alpha1.RiskApproval
 	failure, _ := errors.AsType[*protocol.Failure](err)
@@ -63,6 +62,9 @@ func (e *explorer) take(ctx context.Context, p *proposal, step *v1alpha1.Step) e
 	e.note(step, move{before: before, risk: done.Risk, because: because, proves: script.Proves(e.Script, step)})
 	if dropped := e.path.dropDetour(e.page); dropped > 0 {
 		e.told = append(e.told, fmt.Sprintf("(The last %d steps were a detour, and are not kept.)", dropped))
+	}
+	if step.Action == v1alpha1.ActionHuman && step.SaveAs != "" {
+		e.answered = append(e.answered, step.SaveAs)
 	}
 	e.inputs.learn(script.SavedBy(step))
 	return nil
@@ -114,18 +116,6 @@ func (e *explorer) drop(step *v1alpha1.Step, m move, failure *protocol.Failure) 
 		return fmt.Errorf("it changed the page, and counts as a click: %s", failure.Message)
 	}
 	return errors.New(failure.Message)
-}
-
-func (e *explorer) noteSecrets(p *proposal, step *v1alpha1.Step) {
-	if step.Action == v1alpha1.ActionHuman && step.SaveAs != "" {
-		e.answered = append(e.answered, step.SaveAs)
-	}
-	if step.Action != v1alpha1.ActionFill {
-		return
-	}
-	if text, err := e.inputs.scope.Expand(*step.Value); err == nil && len(text.Secrets) > 0 {
-		e.secretFields[e.page.Document] = append(e.secretFields[e.page.Document], p.Ref)
-	}
 }
 
 // shows reports whether the tab has a match for a target now.
