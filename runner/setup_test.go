@@ -81,6 +81,7 @@ type host struct {
 	result    protocol.Result
 
 	ledger    ledger.Ledger
+	turn      protocol.Turn
 	commits   []protocol.Commit
 	questions []protocol.Question
 	// answer stands for the person. Without it there is none.
@@ -234,3 +235,5 @@ func (f flow) verify(t *testing.T, s *site.Site, h *host) {
 		t.Log(h.artifacts[protocol.TraceFile])
 	}
 }
+
+func (h *host) Turn(context.Context) (protocol.Turn, error) { return h.turn, nil }

@@ -187,3 +187,6 @@ func (h *host) awaitAnswer(ctx context.Context, question protocol.Question, wait
 		}
 	}
 }
+
+// Turn gives the Run its turn to repair with a model.
+func (*host) Turn(context.Context) (protocol.Turn, error) { return protocol.Turn{}, nil }

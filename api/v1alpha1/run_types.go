@@ -219,6 +219,13 @@ type File struct {
 	URL string `json:"url,omitempty"`
 }
 
+// Recoveries counts the steps that each rung of the ladder has recovered.
+type Recoveries struct {
+	Selector int32 `json:"selector"`
+	Model    int32 `json:"model"`
+	Agent    int32 `json:"agent"`
+}
+
 // Usage is what a Run spent on the model.
 type Usage struct {
 	ModelCalls   int64 `json:"modelCalls"`

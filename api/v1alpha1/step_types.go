@@ -60,6 +60,10 @@ type Step struct {
 	// Target is the element to act on.
 	// +optional
 	Target *Target `json:"target,omitempty"`
+	// Alternatives are targets that the step has had on other layouts of the page. They are tried when Target is missing.
+	// +kubebuilder:validation:MaxItems=2
+	// +optional
+	Alternatives []Target `json:"alternatives,omitempty"`
 	// Value is the address, text, key, option or file, as a template.
 	// +kubebuilder:validation:MaxLength=65536
 	// +optional

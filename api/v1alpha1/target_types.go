@@ -20,6 +20,9 @@ type Target struct {
 	// +kubebuilder:validation:MaxItems=4
 	// +optional
 	Within []Locator `json:"within,omitempty"`
+	// Fingerprint describes the element as a passing Run saw it, for finding it again.
+	// +optional
+	Fingerprint *Fingerprint `json:"fingerprint,omitempty"`
 }
 
 // Locator is one level of a target. Its texts are templates.

@@ -40,3 +40,6 @@ func (c *Client) Ask(ctx context.Context, question Question) (Answer, error) {
 		}
 	}
 }
+
+// Turn gives the Run its turn to repair with a model.
+func (*Client) Turn(context.Context) (Turn, error) { return Turn{}, nil }

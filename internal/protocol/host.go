@@ -20,6 +20,8 @@ type Host interface {
 	Remember(ctx context.Context, keys []string) error
 	// Ask waits for a person's answer, until ctx ends.
 	Ask(ctx context.Context, question Question) (Answer, error)
+	// Turn waits until this Run may repair its Script with a model, or another Run has done so.
+	Turn(ctx context.Context) (Turn, error)
 	// Record keeps the verdict. The runner calls it once, before it uploads the artifacts.
 	Record(ctx context.Context, verdict Result) error
 	// Upload stores one artifact under the Run's prefix. Several calls may run at once.

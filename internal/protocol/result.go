@@ -32,6 +32,11 @@ type Result struct {
 	// Script is what the attempt learned: by exploring, or as a revision of the Script that it replayed.
 	// An attempt that failed has one only if it ended in a declared outcome.
 	Script *v1alpha1.ScriptSpec `json:"script,omitempty"`
+	// Changes gives the reason for each change of a revision. Fingerprints alone have none.
+	Changes    []string            `json:"changes,omitempty"`
+	Recoveries v1alpha1.Recoveries `json:"recoveries,omitzero"`
+	// Steps tells how the steps of a replay went.
+	Steps []StepFacts `json:"steps,omitempty"`
 	// Output is left out above MaxInlineOutput. OutputFile always has it.
 	Output json.RawMessage `json:"output,omitempty"`
 	// Files are stored under FilesFolder, and have no URL yet.

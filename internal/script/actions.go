@@ -22,7 +22,7 @@ type shape struct {
 
 var (
 	// everyStep are the fields that any action takes.
-	everyStep = []string{"when", "whenVisible", "optional", "once", "tab", "task"}
+	everyStep = []string{"when", "whenVisible", "optional", "once", "tab", "task", "alternatives"}
 	onTarget  = [][]string{{"target"}}
 )
 
@@ -70,6 +70,7 @@ type step = v1alpha1.Step
 
 var stepFields = []stepField{
 	{"target", "{role: button, name: Save}", func(s *step) bool { return s.Target != nil }, func(c *stepChecker) { c.target(c.path.Child("target"), c.step.Target) }},
+	{"alternatives", "", func(s *step) bool { return len(s.Alternatives) > 0 }, (*stepChecker).alternatives},
 	{"to", "{role: list, name: Done}", func(s *step) bool { return s.To != nil }, func(c *stepChecker) { c.target(c.path.Child("to"), c.step.To) }},
 	{"value", `"{{ name }}"`, func(s *step) bool { return s.Value != nil }, (*stepChecker).value},
 	{"values", "", func(s *step) bool { return len(s.Values) > 0 }, (*stepChecker).values},

@@ -171,7 +171,10 @@ func align(old, fresh []v1alpha1.Step, scope *Scope) map[int]int {
 
 // deed is a step apart from why and when it is taken.
 func deed(step v1alpha1.Step) string {
-	step.Intent, step.When = "", ""
+	step = *step.DeepCopy()
+	if step.Intent, step.When, step.Alternatives = "", "", nil; step.Target != nil {
+		step.Target.Fingerprint = nil
+	}
 	encoded, _ := json.Marshal(step) // A step always encodes.
 	return string(encoded)
 }

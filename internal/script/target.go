@@ -58,6 +58,7 @@ func (s *Scope) ExpandTarget(t *v1alpha1.Target) (expanded, shown *v1alpha1.Targ
 		return nil, nil, nil, nil
 	}
 	expanded, shown = t.DeepCopy(), t.DeepCopy()
+	expanded.Fingerprint, shown.Fingerprint = nil, nil
 	shownLevels := levelsOf(shown)
 	for level, locator := range levelsOf(expanded) {
 		shownTexts := textsOf(shownLevels[level])

@@ -96,3 +96,17 @@ func (c *stepChecker) role(path *field.Path, role string) {
 	}
 	c.invalid(path, "%q is not an ARIA role; use %s", clip(role), meant)
 }
+
+// MaxAlternatives is how many other targets a step may keep.
+const MaxAlternatives = 2
+
+func (c *stepChecker) alternatives() {
+	path := c.path.Child("alternatives")
+	if c.step.Target == nil || len(c.step.Alternatives) > MaxAlternatives {
+		c.invalid(path, "give at most %d, beside a target", MaxAlternatives)
+		return
+	}
+	for i := range c.step.Alternatives {
+		c.target(path.Index(i), &c.step.Alternatives[i])
+	}
+}

@@ -102,6 +102,148 @@ spec:
                             description: All makes an extract save a list of every
                               match. Inside a loop it appends.
                             type: boolean
+                          alternatives:
+                            description: Alternatives are targets that the step has
+                              had on other layouts of the page. They are tried when
+                              Target is missing.
+                            items:
+                              description: Target says which element a step means.
+                                More than one visible match is an error.
+                              properties:
+                                altText:
+                                  type: string
+                                css:
+                                  type: string
+                                fingerprint:
+                                  description: Fingerprint describes the element as
+                                    a passing Run saw it, for finding it again.
+                                  properties:
+                                    name:
+                                      description: Name is the accessible name.
+                                      type: string
+                                    role:
+                                      type: string
+                                  type: object
+                                hasText:
+                                  description: HasText keeps the matches that contain
+                                    this text.
+                                  type: string
+                                label:
+                                  description: Label is the text of the element's
+                                    label, or its aria-label.
+                                  type: string
+                                match:
+                                  description: |-
+                                    Match is the rule by which a target's texts are compared. By default the whole text
+                                    must match, ignoring case and spacing, and hasText matches whole words.
+                                  enum:
+                                  - contains
+                                  - exact
+                                  - regex
+                                  type: string
+                                name:
+                                  description: Name is the accessible name that goes
+                                    with role.
+                                  type: string
+                                nth:
+                                  description: Nth picks one of several matches, from
+                                    0. A negative number counts from the end.
+                                  format: int32
+                                  type: integer
+                                placeholder:
+                                  type: string
+                                ref:
+                                  description: Ref is the current element of the forEach
+                                    that has this name in as.
+                                  type: string
+                                role:
+                                  description: Role is an ARIA role.
+                                  type: string
+                                testId:
+                                  description: TestID is the element's data-testid.
+                                  type: string
+                                text:
+                                  description: Text is the element's own text.
+                                  type: string
+                                title:
+                                  type: string
+                                within:
+                                  description: Within lists the enclosing targets,
+                                    outermost first. One that is an iframe enters
+                                    it.
+                                  items:
+                                    description: Locator is one level of a target.
+                                      Its texts are templates.
+                                    properties:
+                                      altText:
+                                        type: string
+                                      css:
+                                        type: string
+                                      hasText:
+                                        description: HasText keeps the matches that
+                                          contain this text.
+                                        type: string
+                                      label:
+                                        description: Label is the text of the element's
+                                          label, or its aria-label.
+                                        type: string
+                                      match:
+                                        description: |-
+                                          Match is the rule by which a target's texts are compared. By default the whole text
+                                          must match, ignoring case and spacing, and hasText matches whole words.
+                                        enum:
+                                        - contains
+                                        - exact
+                                        - regex
+                                        type: string
+                                      name:
+                                        description: Name is the accessible name that
+                                          goes with role.
+                                        type: string
+                                      nth:
+                                        description: Nth picks one of several matches,
+                                          from 0. A negative number counts from the
+                                          end.
+                                        format: int32
+                                        type: integer
+                                      placeholder:
+                                        type: string
+                                      ref:
+                                        description: Ref is the current element of
+                                          the forEach that has this name in as.
+                                        type: string
+                                      role:
+                                        description: Role is an ARIA role.
+                                        type: string
+                                      testId:
+                                        description: TestID is the element's data-testid.
+                                        type: string
+                                      text:
+                                        description: Text is the element's own text.
+                                        type: string
+                                      title:
+                                        type: string
+                                      xpath:
+                                        type: string
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: give exactly one of role, label, text,
+                                        placeholder, altText, title, testId, css,
+                                        xpath and ref
+                                      rule: (has(self.role)?1:0)+(has(self.label)?1:0)+(has(self.text)?1:0)+(has(self.placeholder)?1:0)+(has(self.altText)?1:0)+(has(self.title)?1:0)+(has(self.testId)?1:0)+(has(self.css)?1:0)+(has(self.xpath)?1:0)+(has(self.ref)?1:0)
+                                        == 1
+                                  maxItems: 4
+                                  type: array
+                                xpath:
+                                  type: string
+                              type: object
+                              x-kubernetes-validations:
+                              - message: give exactly one of role, label, text, placeholder,
+                                  altText, title, testId, css, xpath and ref
+                                rule: (has(self.role)?1:0)+(has(self.label)?1:0)+(has(self.text)?1:0)+(has(self.placeholder)?1:0)+(has(self.altText)?1:0)+(has(self.title)?1:0)+(has(self.testId)?1:0)+(has(self.css)?1:0)+(has(self.xpath)?1:0)+(has(self.ref)?1:0)
+                                  == 1
+                            maxItems: 2
+                            type: array
                           as:
                             description: As names the current item of a forEach.
                             maxLength: 63
@@ -211,6 +353,16 @@ spec:
                                       type: string
                                     css:
                                       type: string
+                                    fingerprint:
+                                      description: Fingerprint describes the element
+                                        as a passing Run saw it, for finding it again.
+                                      properties:
+                                        name:
+                                          description: Name is the accessible name.
+                                          type: string
+                                        role:
+                                          type: string
+                                      type: object
                                     hasText:
                                       description: HasText keeps the matches that
                                         contain this text.
@@ -453,6 +605,16 @@ spec:
                                 type: string
                               css:
                                 type: string
+                              fingerprint:
+                                description: Fingerprint describes the element as
+                                  a passing Run saw it, for finding it again.
+                                properties:
+                                  name:
+                                    description: Name is the accessible name.
+                                    type: string
+                                  role:
+                                    type: string
+                                type: object
                               hasText:
                                 description: HasText keeps the matches that contain
                                   this text.
@@ -591,6 +753,16 @@ spec:
                                 type: string
                               css:
                                 type: string
+                              fingerprint:
+                                description: Fingerprint describes the element as
+                                  a passing Run saw it, for finding it again.
+                                properties:
+                                  name:
+                                    description: Name is the accessible name.
+                                    type: string
+                                  role:
+                                    type: string
+                                type: object
                               hasText:
                                 description: HasText keeps the matches that contain
                                   this text.
@@ -736,6 +908,16 @@ spec:
                                 type: string
                               css:
                                 type: string
+                              fingerprint:
+                                description: Fingerprint describes the element as
+                                  a passing Run saw it, for finding it again.
+                                properties:
+                                  name:
+                                    description: Name is the accessible name.
+                                    type: string
+                                  role:
+                                    type: string
+                                type: object
                               hasText:
                                 description: HasText keeps the matches that contain
                                   this text.
@@ -915,6 +1097,16 @@ spec:
                           type: string
                         css:
                           type: string
+                        fingerprint:
+                          description: Fingerprint describes the element as a passing
+                            Run saw it, for finding it again.
+                          properties:
+                            name:
+                              description: Name is the accessible name.
+                              type: string
+                            role:
+                              type: string
+                          type: object
                         hasText:
                           description: HasText keeps the matches that contain this
                             text.
@@ -1077,6 +1269,145 @@ spec:
                       description: All makes an extract save a list of every match.
                         Inside a loop it appends.
                       type: boolean
+                    alternatives:
+                      description: Alternatives are targets that the step has had
+                        on other layouts of the page. They are tried when Target is
+                        missing.
+                      items:
+                        description: Target says which element a step means. More
+                          than one visible match is an error.
+                        properties:
+                          altText:
+                            type: string
+                          css:
+                            type: string
+                          fingerprint:
+                            description: Fingerprint describes the element as a passing
+                              Run saw it, for finding it again.
+                            properties:
+                              name:
+                                description: Name is the accessible name.
+                                type: string
+                              role:
+                                type: string
+                            type: object
+                          hasText:
+                            description: HasText keeps the matches that contain this
+                              text.
+                            type: string
+                          label:
+                            description: Label is the text of the element's label,
+                              or its aria-label.
+                            type: string
+                          match:
+                            description: |-
+                              Match is the rule by which a target's texts are compared. By default the whole text
+                              must match, ignoring case and spacing, and hasText matches whole words.
+                            enum:
+                            - contains
+                            - exact
+                            - regex
+                            type: string
+                          name:
+                            description: Name is the accessible name that goes with
+                              role.
+                            type: string
+                          nth:
+                            description: Nth picks one of several matches, from 0.
+                              A negative number counts from the end.
+                            format: int32
+                            type: integer
+                          placeholder:
+                            type: string
+                          ref:
+                            description: Ref is the current element of the forEach
+                              that has this name in as.
+                            type: string
+                          role:
+                            description: Role is an ARIA role.
+                            type: string
+                          testId:
+                            description: TestID is the element's data-testid.
+                            type: string
+                          text:
+                            description: Text is the element's own text.
+                            type: string
+                          title:
+                            type: string
+                          within:
+                            description: Within lists the enclosing targets, outermost
+                              first. One that is an iframe enters it.
+                            items:
+                              description: Locator is one level of a target. Its texts
+                                are templates.
+                              properties:
+                                altText:
+                                  type: string
+                                css:
+                                  type: string
+                                hasText:
+                                  description: HasText keeps the matches that contain
+                                    this text.
+                                  type: string
+                                label:
+                                  description: Label is the text of the element's
+                                    label, or its aria-label.
+                                  type: string
+                                match:
+                                  description: |-
+                                    Match is the rule by which a target's texts are compared. By default the whole text
+                                    must match, ignoring case and spacing, and hasText matches whole words.
+                                  enum:
+                                  - contains
+                                  - exact
+                                  - regex
+                                  type: string
+                                name:
+                                  description: Name is the accessible name that goes
+                                    with role.
+                                  type: string
+                                nth:
+                                  description: Nth picks one of several matches, from
+                                    0. A negative number counts from the end.
+                                  format: int32
+                                  type: integer
+                                placeholder:
+                                  type: string
+                                ref:
+                                  description: Ref is the current element of the forEach
+                                    that has this name in as.
+                                  type: string
+                                role:
+                                  description: Role is an ARIA role.
+                                  type: string
+                                testId:
+                                  description: TestID is the element's data-testid.
+                                  type: string
+                                text:
+                                  description: Text is the element's own text.
+                                  type: string
+                                title:
+                                  type: string
+                                xpath:
+                                  type: string
+                              type: object
+                              x-kubernetes-validations:
+                              - message: give exactly one of role, label, text, placeholder,
+                                  altText, title, testId, css, xpath and ref
+                                rule: (has(self.role)?1:0)+(has(self.label)?1:0)+(has(self.text)?1:0)+(has(self.placeholder)?1:0)+(has(self.altText)?1:0)+(has(self.title)?1:0)+(has(self.testId)?1:0)+(has(self.css)?1:0)+(has(self.xpath)?1:0)+(has(self.ref)?1:0)
+                                  == 1
+                            maxItems: 4
+                            type: array
+                          xpath:
+                            type: string
+                        type: object
+                        x-kubernetes-validations:
+                        - message: give exactly one of role, label, text, placeholder,
+                            altText, title, testId, css, xpath and ref
+                          rule: (has(self.role)?1:0)+(has(self.label)?1:0)+(has(self.text)?1:0)+(has(self.placeholder)?1:0)+(has(self.altText)?1:0)+(has(self.title)?1:0)+(has(self.testId)?1:0)+(has(self.css)?1:0)+(has(self.xpath)?1:0)+(has(self.ref)?1:0)
+                            == 1
+                      maxItems: 2
+                      type: array
                     as:
                       description: As names the current item of a forEach.
                       maxLength: 63
@@ -1184,6 +1515,16 @@ spec:
                                 type: string
                               css:
                                 type: string
+                              fingerprint:
+                                description: Fingerprint describes the element as
+                                  a passing Run saw it, for finding it again.
+                                properties:
+                                  name:
+                                    description: Name is the accessible name.
+                                    type: string
+                                  role:
+                                    type: string
+                                type: object
                               hasText:
                                 description: HasText keeps the matches that contain
                                   this text.
@@ -1420,6 +1761,16 @@ spec:
                           type: string
                         css:
                           type: string
+                        fingerprint:
+                          description: Fingerprint describes the element as a passing
+                            Run saw it, for finding it again.
+                          properties:
+                            name:
+                              description: Name is the accessible name.
+                              type: string
+                            role:
+                              type: string
+                          type: object
                         hasText:
                           description: HasText keeps the matches that contain this
                             text.
@@ -1555,6 +1906,16 @@ spec:
                           type: string
                         css:
                           type: string
+                        fingerprint:
+                          description: Fingerprint describes the element as a passing
+                            Run saw it, for finding it again.
+                          properties:
+                            name:
+                              description: Name is the accessible name.
+                              type: string
+                            role:
+                              type: string
+                          type: object
                         hasText:
                           description: HasText keeps the matches that contain this
                             text.
@@ -1698,6 +2059,16 @@ spec:
                           type: string
                         css:
                           type: string
+                        fingerprint:
+                          description: Fingerprint describes the element as a passing
+                            Run saw it, for finding it again.
+                          properties:
+                            name:
+                              description: Name is the accessible name.
+                              type: string
+                            role:
+                              type: string
+                          type: object
                         hasText:
                           description: HasText keeps the matches that contain this
                             text.

@@ -3,6 +3,7 @@ package agent
 import (
 	"crypto/sha256"
 	"encoding/json"
+	"slices"
 
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/browser"
@@ -38,7 +39,7 @@ func (m *memory) times(page *browser.Snapshot, deed any) int {
 
 // deedOf is a step apart from what the model says about it.
 func deedOf(step *v1alpha1.Step) key {
-	return keyOf(step.Action, step.Target, step.Value, step.Expect, step.Fields)
+	return keyOf(step.Action, placeOf(step), step.Value, step.Expect, step.Fields)
 }
 
 // subjectOf is the same for every way of working one element, such as a click and a key press.
@@ -46,5 +47,13 @@ func subjectOf(step *v1alpha1.Step) key {
 	if step.Target == nil {
 		return deedOf(step)
 	}
-	return keyOf(step.Target)
+	return keyOf(placeOf(step))
+}
+
+// placeOf is a step's target without its fingerprint.
+func placeOf(step *v1alpha1.Step) any {
+	if step.Target == nil {
+		return nil
+	}
+	return append(slices.Clone(step.Target.Within), step.Target.Locator)
 }

@@ -241,3 +241,5 @@ func click(name string) modeltest.Script {
 func claim(text string) modeltest.Script {
 	return modeltest.Always(modeltest.Finish(step{Action: "assert", Value: text}))
 }
+
+func (*trial) Turn(context.Context) (protocol.Turn, error) { return protocol.Turn{}, nil }

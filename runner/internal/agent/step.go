@@ -130,7 +130,11 @@ func (e *explorer) targetOf(ctx context.Context, p *proposal) (*v1alpha1.Target,
 func (e *explorer) bindingsFor(p *proposal) (browser.Bindings, error) {
 	by := e.inputs.generalise(p.By)
 	if !strings.Contains(by, "{{") {
-		return e.inputs.bindings, nil
+		// An input that only leads to the element does not spell it, though "llc" stands in "Limited Company (LLC)".
+		because, element := references("{{"+unbraced(p.Because)+"}}"), cmp.Or(e.page.Elements[p.Ref], &browser.Control{})
+		return slices.DeleteFunc(slices.Clone(e.inputs.bindings), func(b browser.Binding) bool {
+			return len(because) > 0 && b.Template == "{{ "+because[0]+" }}" && !strings.EqualFold(b.Text, element.Name) && !strings.EqualFold(b.Text, element.Context)
+		}), nil
 	}
 	text, err := e.inputs.scope.Expand(by)
 	if err != nil {
