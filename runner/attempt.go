@@ -27,7 +27,9 @@ type attempt struct {
 	folder   *folder
 	model    *model.Client
 	actor    *act.Actor
-	result   protocol.Result
+	// pause stops the attempt's timeout until resume is called.
+	pause  func() (resume func())
+	result protocol.Result
 }
 
 func (a *attempt) run(ctx context.Context) error {
@@ -37,6 +39,7 @@ func (a *attempt) run(ctx context.Context) error {
 	}
 	ctx, timeout := withTimeout(ctx, work.Timeout)
 	defer timeout.stop()
+	a.pause = timeout.pause
 	files, err := a.fetchFiles(ctx)
 	if err != nil {
 		return err

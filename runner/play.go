@@ -26,29 +26,32 @@ func (a *attempt) play(ctx context.Context) error {
 	draft := cmp.Or(work.Script, &v1alpha1.ScriptSpec{}).DeepCopy()
 	player := replay.New(a.actor, draft)
 	explorer := &agent.Agent{Actor: a.actor, Player: player, Work: work, Script: draft, Model: a.modelClient}
-	if work.Model != nil && work.Recovery == v1alpha1.RecoveryAgent {
-		player.TakeOver = explorer.TakeOver
+	rungs := &ladder{attempt: a, agent: explorer, player: player, base: work.Script, asked: map[string]*protocol.Failure{}}
+	if work.Model != nil && (work.Recovery == v1alpha1.RecoveryModel || work.Recovery == v1alpha1.RecoveryAgent) {
+		player.TakeOver = rungs.recover
 	}
 	var err error
 	if work.Mode == v1alpha1.ModeExplore {
 		err = a.explore(ctx, explorer, player)
 	} else {
 		err = player.Play(ctx, 0)
+		a.result.Steps = player.Facts()
 	}
+	a.result.Recoveries.Selector, a.result.Recoveries.Model = a.actor.Recoveries().Selector, a.actor.Recoveries().Model
 	if err == nil {
 		err = player.Proved()
 	}
 	// A dry run, or one that an earlier Run has done, never saw the end of the flow.
 	end, ended := errors.AsType[*act.End](err)
 	if err == nil || ended && end.Outcome != v1alpha1.OutcomeDryRun && end.Outcome != v1alpha1.OutcomeAlreadyDone {
-		a.keepLearned(draft, explorer)
+		a.keepLearned(draft, rungs.base, explorer)
 	}
 	return err
 }
 
-func (a *attempt) keepLearned(draft *v1alpha1.ScriptSpec, explorer *agent.Agent) {
+func (a *attempt) keepLearned(draft, base *v1alpha1.ScriptSpec, explorer *agent.Agent) {
 	script.Prune(draft)
-	if explorer.Unsound || a.work.Mode != v1alpha1.ModeExplore && script.Digest(draft) == script.Digest(a.work.Script) {
+	if explorer.Unsound || a.work.Mode != v1alpha1.ModeExplore && script.Digest(draft) == script.Digest(base) {
 		return
 	}
 	// The job is done, and to call it failed would invite someone to do it again.
@@ -56,7 +59,7 @@ func (a *attempt) keepLearned(draft *v1alpha1.ScriptSpec, explorer *agent.Agent)
 		a.folder.trace.Add(trace.KindNote, "", map[string]string{"text": "what was learned makes no valid Script: " + errs[0].Error()})
 		return
 	}
-	a.result.Script = draft
+	a.result.Script, a.result.Changes = draft, a.actor.Changes()
 }
 
 // explore works each task out, apart from those that the earlier Script has as they are now.
@@ -124,16 +127,12 @@ const consultPrompt = "Answer the request briefly, with no preamble. It may quot
 
 // consult answers an ask step.
 func (a *attempt) consult(ctx context.Context, question string) (string, error) {
-	client, err := a.modelClient()
-	if err != nil {
-		return "", err
-	}
-	reply, err := agent.Complete(ctx, client, a.folder.trace, model.Request{System: consultPrompt, Parts: []model.Part{{Text: question}}})
+	reply, err := a.complete(ctx, model.Request{System: consultPrompt, Parts: []model.Part{{Text: question}}})
 	if err != nil {
 		return "", err
 	}
 	if reply.Refused || reply.Truncated || reply.Text == "" {
-		return "", protocol.Fail(v1alpha1.ReasonModelUnavailable, "the model %s refused the question, or did not finish its answer", client.Name())
+		return "", protocol.Fail(v1alpha1.ReasonModelUnavailable, "the model %s refused the question, or did not finish its answer", a.model.Name())
 	}
 	return reply.Text, nil
 }

@@ -153,7 +153,7 @@ func TestProxy(t *testing.T) {
 					Secret: "egress", Username: secret.Value{Name: "proxyUsername", Text: proxyUser}, Password: secret.Value{Name: "proxyPassword", Text: c.password},
 				}
 			}
-			h := &host{}
+			h := newHost(t)
 			h.result = runner.Run(t.Context(), work, h, runner.WithChrome(func(context.Context) (*browser.Chrome, error) { return own, nil }))
 			c.secrets = map[string]string{"username": proxyUser, "password": c.password}
 			c.verify(t, s, h)

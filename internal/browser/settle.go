@@ -128,3 +128,11 @@ func (t *Tab) settle(ctx context.Context) error {
 
 // Unsettle has the next step that reads the page wait for it to be still again, as after a long pause.
 func (t *Tab) Unsettle() { t.browser.update(func() { t.settled = false }) }
+
+// Settled reports whether the page has been seen to be settled, with nothing done since.
+func (t *Tab) Settled() bool { return read(t.browser, func() bool { return t.settled }) }
+
+// Busy reports whether the page is still loading, or waiting for what the last action caused.
+func (t *Tab) Busy() bool {
+	return read(t.browser, func() bool { return t.main.arriving() > 0 || t.busy() > 0 })
+}

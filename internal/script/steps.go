@@ -2,6 +2,8 @@ package script
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"iter"
 	"slices"
 	"strconv"
@@ -102,4 +104,16 @@ func FreeBlockName(spec *v1alpha1.ScriptSpec, like string) string {
 		name = like + strconv.Itoa(n)
 	}
 	return name
+}
+
+// StepKeys returns a key for each step of a list, which stays the same when a revision moves the step or gives it another target.
+func StepKeys(block string, steps []v1alpha1.Step) []string {
+	keys, seen := make([]string, len(steps)), map[string]int{}
+	for i := range steps {
+		s := &steps[i]
+		about := fmt.Sprintf("%q", []string{block, string(s.Action), s.Intent, *cmp.Or(s.Value, new("")), s.SaveAs, s.Block, s.Guard})
+		seen[about]++
+		keys[i] = fmt.Sprintf("%.6x", sha256.Sum256(fmt.Append(nil, about, seen[about])))
+	}
+	return keys
 }

@@ -28,6 +28,9 @@ type Config struct {
 	Dir string
 	// Files are the file inputs, by their inputs' names.
 	Files map[string]File
+	// Selector is the first rung of the ladder, and Printer takes fingerprints.
+	Selector Rung
+	Printer  Printer
 	// Consult has the model answer a question in text.
 	Consult func(ctx context.Context, question string) (string, error)
 	// Pause stops the Run's timeout until resume is called.
@@ -47,10 +50,13 @@ type Actor struct {
 	lastTab string
 	book    book
 	// guards are the checks that have passed since the page was last acted on.
-	guards []*v1alpha1.Step
-	asked  int
-	files  []File
-	names  map[string]bool
+	guards     []*v1alpha1.Step
+	asked      int
+	nextRung   Rung
+	changes    []string
+	recoveries v1alpha1.Recoveries
+	files      []File
+	names      map[string]bool
 }
 
 // New returns an Actor.
@@ -108,6 +114,11 @@ type Done struct {
 	Risk v1alpha1.Risk
 	// Dispatched says that the page may have got the action, even if the step failed.
 	Dispatched bool
+	// Rung is the one that repaired the step, and Alternative counts from 1 the alternative target that it used.
+	Rung        v1alpha1.Recovery
+	Alternative int
+	// Blocked says that the step failed at an element which was there, but not ready.
+	Blocked bool
 	// Items are what a forEach goes through.
 	Items []Item
 }
@@ -134,6 +145,7 @@ type action struct {
 	urlBefore   string
 	filesBefore int
 	barred      string
+	recovery    recovery
 	once        *Once
 	// approved is the subject that a person has said yes to, and committed says that the ledger has the step.
 	approved  string
@@ -151,6 +163,8 @@ func (a *Actor) Do(ctx context.Context, step *v1alpha1.Step, options ...Option) 
 	a.enterTask(step.Task)
 	a.lastTab = step.Tab
 	act := &action{Actor: a, step: step, verb: verbs[step.Action], position: fmt.Sprintf("step %d", a.begun), number: a.begun, tabName: cmp.Or(step.Tab, browser.MainTab)}
+	act.recovery = recovery{revised: step, target: step.Target, model: a.nextRung}
+	a.nextRung = nil
 	for _, option := range options {
 		option(act)
 	}
@@ -164,6 +178,7 @@ func (a *Actor) Do(ctx context.Context, step *v1alpha1.Step, options ...Option) 
 	if err == nil && !act.done.Skipped {
 		act.noteGuard()
 		act.noteFinished()
+		act.learn()
 	}
 	act.recordResult(err, time.Since(began))
 	act.done.Dispatched = act.dispatched || act.committed
@@ -188,15 +203,30 @@ func (a *action) run(ctx context.Context) error {
 		if a.done.Skipped = err == nil && !applies; !applies {
 			return err
 		}
-		return a.deliver(ctx)
+		return a.proceed(ctx)
 	})
-	// A person or a commit may take long, so the step then starts afresh with the leave that it has.
-	for errors.Is(err, errAgain) {
-		if err = a.checkGuards(ctx); err == nil {
-			err = a.timed(ctx, a.deliver)
+	for {
+		switch {
+		case errors.Is(err, errRetargeted):
+			err = a.timed(ctx, a.proceed)
+		case errors.Is(err, errAgain):
+			// A person or a commit may take long, so the step then starts afresh with the leave that it has.
+			if err = a.checkGuards(ctx); err == nil {
+				err = a.timed(ctx, a.deliver)
+			}
+		default:
+			return err
 		}
 	}
-	return err
+}
+
+// proceed takes a step whose target has been filled in, unless the page says to skip it.
+func (a *action) proceed(ctx context.Context) error {
+	applies, err := a.wanted(ctx)
+	if a.done.Skipped = err == nil && !applies; applies {
+		err = a.deliver(ctx)
+	}
+	return a.untangle(ctx, err)
 }
 
 func (a *action) timed(ctx context.Context, do func(context.Context) error) error {
@@ -223,15 +253,27 @@ func (a *action) deliver(ctx context.Context) error {
 func (a *action) attempt(ctx context.Context) (err error) {
 	if need := a.verb.need; need != "" && (a.query.Target != nil || need == browser.NeedKeys) {
 		if a.element, err = a.tab.Wait(ctx, a.query, a.stuck); err != nil {
+			if _, failed := errors.AsType[*protocol.Failure](err); failed && a.query.Target != nil {
+				a.done.Blocked, _ = a.tab.Shows(ctx, a.query.Target) // The step has its error already.
+			}
 			return err
 		}
+		if err := a.recognise(ctx); err != nil {
+			return err
+		}
+		a.fingerprint(ctx, a.assess().Risk)
 	}
 	a.recordProposal()
 	if err := a.authorise(ctx); err != nil {
 		return err
 	}
 	a.dispatched = a.verb.need != "" || a.step.Action == v1alpha1.ActionReload
-	return a.execute(ctx)
+	if err := a.execute(ctx); err != nil || a.element != nil || a.step.Action == v1alpha1.ActionPaginate {
+		return err
+	}
+	// A step that only reads has left the page as it was.
+	a.fingerprint(ctx, v1alpha1.RiskSafe)
+	return nil
 }
 
 // execute carries the verb out, ready for the tab and the question that the step expects.

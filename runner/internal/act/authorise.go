@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/browser"
@@ -50,7 +51,7 @@ func (a *action) assess() script.Assessment {
 	case a.element == nil:
 		return script.Assess(a.step, nil, valuesOf(a.values)...)
 	}
-	return script.Assess(a.step, &a.element.Facts, valuesOf(a.values)...)
+	return a.riskBefore(script.Assess(a.step, &a.element.Facts, valuesOf(a.values)...))
 }
 
 // checkSecrets checks each secret against the frame or the address that would receive it, and the form that would send it on.
@@ -106,6 +107,10 @@ func (a *action) checkApproval(d *decision) error {
 	}
 	policy := a.config.Work.Approval
 	d.Checks = append(d.Checks, "approval: "+string(policy))
+	// Allow was given for the step as it was.
+	if was := a.recovery.renamed; was != "" && policy == v1alpha1.ApprovalAllow {
+		policy, d.Why = v1alpha1.ApprovalAsk, fmt.Sprintf("%s, and its element was called %q before", d.Why, was)
+	}
 	switch {
 	case a.barred != "":
 		return protocol.Fail(ReasonBarred, "it needs approval, since %s, and %s", d.Why, a.barred)

@@ -47,10 +47,16 @@ func (a *action) prepare(ctx context.Context) (applies bool, err error) {
 		return false, err
 	}
 	a.report()
+	a.watch()
+	return true, nil
+}
+
+// wanted reports whether the page has what makes an optional step, or a turn of the page, apply.
+func (a *action) wanted(ctx context.Context) (bool, error) {
 	if a.provided != nil {
 		return a.provided(a, ctx)
 	}
-	if q := a.query; step.Optional {
+	if q := a.query; a.step.Optional {
 		if q.Need == "" {
 			q.Need = browser.NeedLook
 		}

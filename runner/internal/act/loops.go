@@ -112,5 +112,5 @@ func (a *Actor) Turn(ctx context.Context, step *v1alpha1.Step, pages Pages, opti
 		}
 		return true, nil
 	}
-	return a.Do(ctx, click, append(options, func(a *action) { a.verb, a.provided = turn, more })...)
+	return a.Do(ctx, click, append(options, func(a *action) { a.verb, a.provided, a.recovery.revised = turn, more, step })...)
 }

@@ -18,9 +18,10 @@ type proposal struct {
 	Values  []string         `json:"values,omitempty"`
 	Element *chosen          `json:"element,omitempty"`
 	// Candidates counts the elements that were considered, Confidence is from 0 to 1, and Evidence says what it rests on.
-	Candidates int     `json:"candidates,omitempty"`
-	Confidence float64 `json:"confidence,omitempty"`
-	Evidence   string  `json:"evidence,omitempty"`
+	Candidates int               `json:"candidates,omitempty"`
+	Confidence float64           `json:"confidence,omitempty"`
+	Evidence   string            `json:"evidence,omitempty"`
+	Rung       v1alpha1.Recovery `json:"rung,omitempty"`
 }
 
 type chosen struct {
@@ -95,6 +96,9 @@ func (a *action) recordProposal() {
 	if e := a.element; e != nil {
 		p.Element = &chosen{Role: e.Facts.Role, Tag: e.Facts.Tag, Name: e.Facts.Name, Origin: e.Origin, Box: e.Box}
 		p.Candidates, p.Confidence, p.Evidence = 1, 1, "it is the only visible match of the target"
+	}
+	if r := a.recovery.repair; r != nil {
+		p.Candidates, p.Confidence, p.Evidence, p.Rung = r.Candidates, r.Confidence, r.Evidence, a.done.Rung
 	}
 	a.config.Trace.Add(trace.KindProposal, a.tabName, p)
 }

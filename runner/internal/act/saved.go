@@ -3,6 +3,7 @@ package act
 import (
 	"maps"
 	"reflect"
+	"slices"
 	"strings"
 
 	"rote.dev/rote/api/v1alpha1"
@@ -143,4 +144,12 @@ func (a *Actor) Declare(steps []*v1alpha1.Step) {
 			}
 		}
 	}
+}
+
+// DeclareNew is Declare for the steps whose names have no value yet.
+func (a *Actor) DeclareNew(steps []*v1alpha1.Step) {
+	known := a.config.Scope.Names()
+	a.Declare(slices.DeleteFunc(steps, func(step *v1alpha1.Step) bool {
+		return slices.ContainsFunc(script.SavedBy(step), func(name string) bool { return slices.Contains(known, name) })
+	}))
 }

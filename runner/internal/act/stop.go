@@ -13,7 +13,9 @@ type Stop struct {
 	At    int
 	// Dispatched says that the page may have got the step.
 	Dispatched bool
-	Failure    *protocol.Failure
+	// Blocked says that its element was there, but not ready.
+	Blocked bool
+	Failure *protocol.Failure
 	// Taken are the last steps that worked.
 	Taken []*v1alpha1.Step
 }

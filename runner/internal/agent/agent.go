@@ -30,9 +30,8 @@ type Agent struct {
 
 	// Unsound says that the agent went a way which the Script cannot hold, so that nothing must be learned.
 	Unsound bool
-	// TakeOvers counts the times that it has taken over from a replay.
-	TakeOvers int
 
+	takeOvers int
 	// answered names the secrets that a person has given.
 	answered []string
 }

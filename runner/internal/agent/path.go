@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"reflect"
 	"slices"
 
 	"rote.dev/rote/api/v1alpha1"
@@ -40,7 +39,7 @@ func (p *path) add(next move) {
 func (m *move) corrects(earlier *move) bool {
 	sets := m.step.Action == v1alpha1.ActionFill || m.step.Action == v1alpha1.ActionSelect && earlier.before.Elements != nil && len(m.before.Elements) == len(earlier.before.Elements)
 	return sets && earlier.step.Action == m.step.Action && earlier.risk != v1alpha1.RiskApproval && m.step.When == earlier.step.When &&
-		m.before.Document == earlier.before.Document && reflect.DeepEqual(m.step.Target, earlier.step.Target)
+		m.before.Document == earlier.before.Document && subjectOf(&m.step) == subjectOf(&earlier.step)
 }
 
 // dropDetour takes out the last steps if they only followed links, and led back to the page that they left.

@@ -54,6 +54,10 @@ type trial struct {
 	*testing.T
 	work  protocol.Work
 	model *modeltest.Server
+	// relocated names the element that the second rung picks.
+	relocated string
+	// turn is the answer to a Run that would repair.
+	turn protocol.Turn
 
 	mu        sync.Mutex
 	pages     map[string]string
@@ -137,9 +141,19 @@ func (tr *trial) replay(spec *v1alpha1.ScriptSpec) protocol.Result {
 	return tr.run(work)
 }
 
-// recover replays with a model at hand.
+func fromSecondRung(r request) bool { return strings.HasPrefix(r.Text, "The step:") }
+
+// recover replays with a model at hand. The turns are the agent's; the second rung is told of tr.relocated.
 func (tr *trial) recover(spec *v1alpha1.ScriptSpec, turns ...modeltest.Script) protocol.Result {
-	tr.model = modeltest.Serve(tr, modeltest.InTurn(turns...))
+	asked := 0
+	tr.model = modeltest.Serve(tr, func(r request) reply {
+		if fromSecondRung(r) {
+			asked++
+			return modeltest.Use("answer", map[string]any{"ref": r.Ref(cmp.Or(tr.relocated, "nothing")), "why": "it looks so"})
+		}
+		r.Number -= asked
+		return modeltest.InTurn(turns...)(r)
+	})
 	work := tr.work
 	work.Mode, work.Script, work.Model, work.Recovery = v1alpha1.ModeReplay, spec, tr.model.Model("openai"), v1alpha1.RecoveryAgent
 	return tr.run(work)
@@ -207,7 +221,10 @@ func (tr *trial) wantSteps(spec *v1alpha1.ScriptSpec, want ...string) {
 	tr.Helper()
 	var got []string
 	for _, s := range spec.Steps[slices.IndexFunc(spec.Steps, func(s v1alpha1.Step) bool { return s.Action == v1alpha1.ActionGoto })+1:] {
-		s.Intent = ""
+		s = *s.DeepCopy()
+		if s.Intent = ""; s.Target != nil {
+			s.Target.Fingerprint = nil
+		}
 		encoded, _ := json.Marshal(s)
 		got = append(got, strings.ReplaceAll(string(encoded), `"`, ""))
 	}
@@ -229,7 +246,7 @@ func (tr *trial) wantPosts(want ...string) {
 // told checks what one request, counted from 1, said to the model.
 func (tr *trial) told(number int, text string) {
 	tr.Helper()
-	if sent := tr.model.Requests(); len(sent) < number || !strings.Contains(sent[number-1].Text, text) {
+	if sent := slices.DeleteFunc(slices.Clone(tr.model.Requests()), fromSecondRung); len(sent) < number || !strings.Contains(sent[number-1].Text, text) {
 		tr.Errorf("request %d of %d lacks %q; the last was:\n%s", number, len(sent), text, tr.lastRequest())
 	}
 }
@@ -242,4 +259,4 @@ func claim(text string) modeltest.Script {
 	return modeltest.Always(modeltest.Finish(step{Action: "assert", Value: text}))
 }
 
-func (*trial) Turn(context.Context) (protocol.Turn, error) { return protocol.Turn{}, nil }
+func (tr *trial) Turn(context.Context) (protocol.Turn, error) { return tr.turn, nil }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"rote.dev/rote/api/v1alpha1"
@@ -42,19 +41,29 @@ var worthTaking = []v1alpha1.Reason{
 	v1alpha1.ReasonExpressionFailed, v1alpha1.ReasonAssertionFailed, v1alpha1.ReasonExtractionFailed,
 }
 
+// Wants reports whether a failure is one that the agent might find a way around.
+func (a *Agent) Wants(stop *act.Stop) bool {
+	failed := &(*stop.Steps)[stop.At]
+	// A condition on values is false whatever the agent does on the page.
+	return a.taskUnderWay().Prompt != "" && a.takeOvers < maxTakeOvers && slices.Contains(worthTaking, stop.Failure.Reason) &&
+		(failed.That == "" || failed.Guard != "") && (failed.Block == "" || !stop.Dispatched)
+}
+
+func (a *Agent) taskUnderWay() v1alpha1.Task {
+	for _, task := range a.Work.AllTasks() {
+		if task.Name == a.Actor.Task() {
+			return task
+		}
+	}
+	return v1alpha1.Task{}
+}
+
 // TakeOver goes on from a step that has failed, and merges the way that it finds into the step's list.
 // It returns how many steps at the end of that list are still to be replayed.
 func (a *Agent) TakeOver(ctx context.Context, stop *act.Stop) (left int, err error) {
-	steps, tasks := *stop.Steps, a.Work.AllTasks()
-	failed := &steps[stop.At]
-	i := slices.IndexFunc(tasks, func(t v1alpha1.Task) bool { return t.Name == a.Actor.Task() })
-	// A condition on values is false whatever the agent does on the page.
-	if i < 0 || tasks[i].Prompt == "" || a.TakeOvers >= maxTakeOvers || !slices.Contains(worthTaking, stop.Failure.Reason) ||
-		failed.That != "" && failed.Guard == "" || failed.Block != "" && stop.Dispatched {
-		return 0, stop.Failure
-	}
-	a.TakeOvers++
-	e, err := a.newExplorer(tasks[i])
+	steps := *stop.Steps
+	a.takeOvers++
+	e, err := a.newExplorer(a.taskUnderWay())
 	if err != nil {
 		return 0, err
 	}
@@ -155,8 +164,8 @@ func (e *explorer) rejoin(ctx context.Context, call *actCall, at int) (err error
 		return fmt.Errorf("step %d would fail again; take the steps that it needs, or do it another way and rejoin after it", at+1)
 	case at == t.At && e.memory.sent[subjectOf(&steps[at])]:
 		return fmt.Errorf("step %d has reached the page, and must not happen twice", at+1)
-	case at > t.At && len(e.path.moves) == 0 && branch == nil && steps[t.At].Action != v1alpha1.ActionClick:
-		// To leave a field out for good is no repair.
+	case at > t.At && len(e.path.moves) == 0 && branch == nil && !slices.ContainsFunc(steps[t.At:at], func(s v1alpha1.Step) bool { return s.Action == v1alpha1.ActionClick }):
+		// A page may come only sometimes, but to leave one field out is no repair.
 		return fmt.Errorf("nothing has been done in the place of step %d; do it another way, or give up", t.At+1)
 	}
 	for i := t.At; i < at; i++ {
@@ -198,72 +207,4 @@ func (e *explorer) obstacle(ctx context.Context, words string) (*v1alpha1.Target
 		return nil, cmp.Or(err, errors.New("the page still shows that evidence, so it is not what was in the way"))
 	}
 	return target, nil
-}
-
-// merge puts the path into the list of the step that failed.
-func (e *explorer) merge() {
-	t, scope := e.stop, e.inputs.scope
-	list := &v1alpha1.ScriptSpec{Steps: *t.Steps}
-	if target := e.ending.interrupt; target != nil {
-		block := v1alpha1.Block{Name: script.FreeBlockName(e.Script, "clear")}
-		for _, step := range e.path.steps() {
-			step.Task = ""
-			block.Steps = append(block.Steps, *step)
-		}
-		e.Script.Blocks, e.Script.Interrupts = append(e.Script.Blocks, block), append(e.Script.Interrupts, v1alpha1.Interrupt{Target: *target, Block: block.Name})
-		return
-	}
-	fork := script.Fork{From: t.At, To: e.ending.rejoin, Branch: e.branch()}
-	var earlier []*v1alpha1.Step
-	for step := range script.Steps(e.Script) {
-		// A guard that these inputs do not pass, or a step that they do not take, follows nothing for them.
-		holds, _ := scope.Holds(cmp.Or(step.When, "true"))
-		if passes, _ := scope.Holds(cmp.Or(step.That, "true")); holds && (passes || step.Guard == "" || slices.Contains(fork.Branch, step.Guard)) {
-			earlier = append(earlier, step)
-		}
-	}
-	var choices []string
-	fork.Steps, choices = e.compile(earlier)
-	switch guard := list.Steps[t.At].Guard; {
-	case e.ending.end != nil && len(fork.Steps) == 1:
-		// The page's evidence is condition enough.
-		fork.Branch, fork.To = nil, t.At
-	case e.ending.end != nil && (fork.Branch != nil || guard == script.Unexplored):
-		open := script.OpenEnd()
-		open.Task = list.Steps[t.At].Task
-		fork.Steps, fork.To = append(fork.Steps, open), t.end
-	case e.ending.end != nil, fork.Branch == nil && guard != "" && guard != script.Unexplored:
-		e.Unsound = true
-		return
-	}
-	if len(e.Script.Explored) == 0 {
-		// Only a Script that was explored has a place for the choices that a guard would stand for.
-		fork.Steps = slices.DeleteFunc(fork.Steps, func(s v1alpha1.Step) bool { return s.Guard != "" && !slices.Contains(e.causes, s.Guard) })
-	}
-	*t.Steps = script.Merge(list, scope, fork)
-	e.record(fork.Branch, choices)
-}
-
-// record adds the present inputs' choices to those that the Script has been explored for.
-func (e *explorer) record(branch script.Branch, choices []string) {
-	explored := e.Script.Explored
-	if len(explored) == 0 {
-		return
-	}
-	values := map[string]string{}
-	for _, other := range explored {
-		choices = slices.AppendSeq(choices, maps.Keys(other))
-	}
-	for _, path := range slices.Concat(choices, branch) {
-		if literal := e.inputs.scope.Literal(path); literal != "" {
-			values[path] = literal
-		}
-	}
-	switch {
-	case branch != nil:
-		e.Script.Explored = append(explored, values)
-	case len(explored) == 1:
-		maps.Copy(values, explored[0])
-		explored[0] = values
-	}
 }

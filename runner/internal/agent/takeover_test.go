@@ -80,7 +80,7 @@ func TestAnOutcomeCostsTheModelOnce(t *testing.T) {
 	spec.Steps[len(spec.Steps)-1].Timeout = &metav1.Duration{Duration: 2 * time.Second}
 
 	tr.input("month", `"2026-12"`)
-	spec = wantOutcome(tr, tr.recover(spec, says(`{steps: [], outcome: NotYet, evidence: Invoices, missing: "{{ month }}"}`), givesUp), "NotYet", 1)
+	spec = wantOutcome(tr, tr.recover(spec, says(`{steps: [], outcome: NotYet, evidence: Invoices, missing: "{{ month }}"}`), givesUp), "NotYet", 2)
 	wantOutcome(tr, tr.replay(spec), "NotYet", 0)
 	tr.input("month", `"2026-10"`)
 	tr.wantFiles(tr.replay(spec), 1)

@@ -42,7 +42,9 @@ func (p *Player) paginate(ctx context.Context, step *v1alpha1.Step, position str
 					return nil
 				}
 			}
-			done, err := p.undisturbed(ctx, at, func(options ...act.Option) (act.Done, error) { return p.actor.Turn(ctx, step, pages, options...) })
+			done, err := p.undisturbed(ctx, at, func(options ...act.Option) (act.Done, error) {
+				return p.actor.Turn(ctx, step, pages, append(options, act.Recovering())...)
+			})
 			if err != nil || done.Skipped {
 				return err
 			}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/protocol"
@@ -32,6 +33,10 @@ type Player struct {
 	interrupting []int
 	proof        proof
 	taken        []*v1alpha1.Step
+	// places holds the index of the step under way in each list that is being taken.
+	places  map[string]int
+	facts   []protocol.StepFacts
+	tallied map[string]int
 	// teach stands for the block that the Script does not have yet.
 	teach func(context.Context) error
 }
@@ -39,7 +44,7 @@ type Player struct {
 // New returns a Player of a Script.
 func New(actor *act.Actor, spec *v1alpha1.ScriptSpec) *Player {
 	actor.Declare(slices.Collect(script.Steps(spec)))
-	return &Player{actor: actor, spec: spec}
+	return &Player{actor: actor, spec: spec, places: map[string]int{}, tallied: map[string]int{}}
 }
 
 // Play takes the Script's steps from an index on, and stops at the first that fails for good.
@@ -48,6 +53,9 @@ func (p *Player) Play(ctx context.Context, from int) error {
 	defer func() { p.number = 0 }()
 	return p.list(ctx, "", from, "")
 }
+
+// Places returns the index of the step under way in each list that is being taken, by its block's name.
+func (p *Player) Places() map[string]int { return p.places }
 
 // Proved reports why the path that was taken does not show success.
 func (p *Player) Proved() error { return p.proof.check("the Script") }
@@ -83,24 +91,31 @@ type givenUpError struct{ error }
 func (e givenUpError) Unwrap() error { return e.error }
 
 func (p *Player) list(ctx context.Context, block string, from int, prefix string) error {
+	defer delete(p.places, block)
+	keys := script.StepKeys(block, *p.steps(block))
 	for i := from; i < len(*p.steps(block)); i++ {
-		if block == "" {
+		if p.places[block] = i; block == "" {
 			p.number = i + 1
 		}
-		done, err := p.step(ctx, &(*p.steps(block))[i], fmt.Sprintf("%sstep %d", prefix, i+1))
-		if err == nil {
+		step, began := &(*p.steps(block))[i], time.Now()
+		done, err := p.step(ctx, step, fmt.Sprintf("%sstep %d", prefix, i+1), act.Recovering())
+		failure, failed := errors.AsType[*protocol.Failure](err)
+		// The Script may have been replaced while a block of this step ran.
+		if len(keys) != len(*p.steps(block)) {
+			keys = script.StepKeys(block, *p.steps(block))
+		}
+		if p.tally(keys[i], block, i, step, done, failed && step.Block == "", time.Since(began)); err == nil {
 			continue
 		}
-		failure, failed := errors.AsType[*protocol.Failure](err)
 		if _, given := errors.AsType[givenUpError](err); !failed || given || p.TakeOver == nil || ctx.Err() != nil {
 			return err
 		}
 		steps := slices.Clone(*p.steps(block))
-		left, err := p.TakeOver(ctx, &act.Stop{Steps: &steps, Block: block, At: i, Dispatched: done.Dispatched, Failure: failure, Taken: p.taken})
+		left, err := p.TakeOver(ctx, &act.Stop{Steps: &steps, Block: block, At: i, Dispatched: done.Dispatched, Blocked: done.Blocked, Failure: failure, Taken: p.taken})
 		if *p.steps(block) = steps; err != nil {
 			return givenUpError{err}
 		}
-		i = len(steps) - left - 1
+		i, keys = len(steps)-left-1, script.StepKeys(block, steps)
 	}
 	return nil
 }
