@@ -118,8 +118,19 @@ spec:
                                   description: Fingerprint describes the element as
                                     a passing Run saw it, for finding it again.
                                   properties:
+                                    marks:
+                                      description: |-
+                                        Marks holds short hashes of the element's attributes and surroundings, its rivals and its page,
+                                        after the version of their format.
+                                      type: string
                                     name:
-                                      description: Name is the accessible name.
+                                      description: Name is the accessible name. What
+                                        looks like data is "…", and a name that is
+                                        all data is left out.
+                                      type: string
+                                    risk:
+                                      description: Risk is what the step's risk on
+                                        this element was worked out to be.
                                       type: string
                                     role:
                                       type: string
@@ -357,8 +368,19 @@ spec:
                                       description: Fingerprint describes the element
                                         as a passing Run saw it, for finding it again.
                                       properties:
+                                        marks:
+                                          description: |-
+                                            Marks holds short hashes of the element's attributes and surroundings, its rivals and its page,
+                                            after the version of their format.
+                                          type: string
                                         name:
                                           description: Name is the accessible name.
+                                            What looks like data is "…", and a name
+                                            that is all data is left out.
+                                          type: string
+                                        risk:
+                                          description: Risk is what the step's risk
+                                            on this element was worked out to be.
                                           type: string
                                         role:
                                           type: string
@@ -609,8 +631,19 @@ spec:
                                 description: Fingerprint describes the element as
                                   a passing Run saw it, for finding it again.
                                 properties:
+                                  marks:
+                                    description: |-
+                                      Marks holds short hashes of the element's attributes and surroundings, its rivals and its page,
+                                      after the version of their format.
+                                    type: string
                                   name:
-                                    description: Name is the accessible name.
+                                    description: Name is the accessible name. What
+                                      looks like data is "…", and a name that is all
+                                      data is left out.
+                                    type: string
+                                  risk:
+                                    description: Risk is what the step's risk on this
+                                      element was worked out to be.
                                     type: string
                                   role:
                                     type: string
@@ -757,8 +790,19 @@ spec:
                                 description: Fingerprint describes the element as
                                   a passing Run saw it, for finding it again.
                                 properties:
+                                  marks:
+                                    description: |-
+                                      Marks holds short hashes of the element's attributes and surroundings, its rivals and its page,
+                                      after the version of their format.
+                                    type: string
                                   name:
-                                    description: Name is the accessible name.
+                                    description: Name is the accessible name. What
+                                      looks like data is "…", and a name that is all
+                                      data is left out.
+                                    type: string
+                                  risk:
+                                    description: Risk is what the step's risk on this
+                                      element was worked out to be.
                                     type: string
                                   role:
                                     type: string
@@ -912,8 +956,19 @@ spec:
                                 description: Fingerprint describes the element as
                                   a passing Run saw it, for finding it again.
                                 properties:
+                                  marks:
+                                    description: |-
+                                      Marks holds short hashes of the element's attributes and surroundings, its rivals and its page,
+                                      after the version of their format.
+                                    type: string
                                   name:
-                                    description: Name is the accessible name.
+                                    description: Name is the accessible name. What
+                                      looks like data is "…", and a name that is all
+                                      data is left out.
+                                    type: string
+                                  risk:
+                                    description: Risk is what the step's risk on this
+                                      element was worked out to be.
                                     type: string
                                   role:
                                     type: string
@@ -1101,8 +1156,19 @@ spec:
                           description: Fingerprint describes the element as a passing
                             Run saw it, for finding it again.
                           properties:
+                            marks:
+                              description: |-
+                                Marks holds short hashes of the element's attributes and surroundings, its rivals and its page,
+                                after the version of their format.
+                              type: string
                             name:
-                              description: Name is the accessible name.
+                              description: Name is the accessible name. What looks
+                                like data is "…", and a name that is all data is left
+                                out.
+                              type: string
+                            risk:
+                              description: Risk is what the step's risk on this element
+                                was worked out to be.
                               type: string
                             role:
                               type: string
@@ -1285,8 +1351,19 @@ spec:
                             description: Fingerprint describes the element as a passing
                               Run saw it, for finding it again.
                             properties:
+                              marks:
+                                description: |-
+                                  Marks holds short hashes of the element's attributes and surroundings, its rivals and its page,
+                                  after the version of their format.
+                                type: string
                               name:
-                                description: Name is the accessible name.
+                                description: Name is the accessible name. What looks
+                                  like data is "…", and a name that is all data is
+                                  left out.
+                                type: string
+                              risk:
+                                description: Risk is what the step's risk on this
+                                  element was worked out to be.
                                 type: string
                               role:
                                 type: string
@@ -1519,8 +1596,19 @@ spec:
                                 description: Fingerprint describes the element as
                                   a passing Run saw it, for finding it again.
                                 properties:
+                                  marks:
+                                    description: |-
+                                      Marks holds short hashes of the element's attributes and surroundings, its rivals and its page,
+                                      after the version of their format.
+                                    type: string
                                   name:
-                                    description: Name is the accessible name.
+                                    description: Name is the accessible name. What
+                                      looks like data is "…", and a name that is all
+                                      data is left out.
+                                    type: string
+                                  risk:
+                                    description: Risk is what the step's risk on this
+                                      element was worked out to be.
                                     type: string
                                   role:
                                     type: string
@@ -1765,8 +1853,19 @@ spec:
                           description: Fingerprint describes the element as a passing
                             Run saw it, for finding it again.
                           properties:
+                            marks:
+                              description: |-
+                                Marks holds short hashes of the element's attributes and surroundings, its rivals and its page,
+                                after the version of their format.
+                              type: string
                             name:
-                              description: Name is the accessible name.
+                              description: Name is the accessible name. What looks
+                                like data is "…", and a name that is all data is left
+                                out.
+                              type: string
+                            risk:
+                              description: Risk is what the step's risk on this element
+                                was worked out to be.
                               type: string
                             role:
                               type: string
@@ -1910,8 +2009,19 @@ spec:
                           description: Fingerprint describes the element as a passing
                             Run saw it, for finding it again.
                           properties:
+                            marks:
+                              description: |-
+                                Marks holds short hashes of the element's attributes and surroundings, its rivals and its page,
+                                after the version of their format.
+                              type: string
                             name:
-                              description: Name is the accessible name.
+                              description: Name is the accessible name. What looks
+                                like data is "…", and a name that is all data is left
+                                out.
+                              type: string
+                            risk:
+                              description: Risk is what the step's risk on this element
+                                was worked out to be.
                               type: string
                             role:
                               type: string
@@ -2063,8 +2173,19 @@ spec:
                           description: Fingerprint describes the element as a passing
                             Run saw it, for finding it again.
                           properties:
+                            marks:
+                              description: |-
+                                Marks holds short hashes of the element's attributes and surroundings, its rivals and its page,
+                                after the version of their format.
+                              type: string
                             name:
-                              description: Name is the accessible name.
+                              description: Name is the accessible name. What looks
+                                like data is "…", and a name that is all data is left
+                                out.
+                              type: string
+                            risk:
+                              description: Risk is what the step's risk on this element
+                                was worked out to be.
                               type: string
                             role:
                               type: string
