@@ -54,7 +54,7 @@ func (a *action) fingerprint(ctx context.Context, risk v1alpha1.Risk) {
 		return
 	}
 	if r.target.Fingerprint = a.config.Printer.Print(ctx, a.lost(a.element)); r.target.Fingerprint != nil && risk == v1alpha1.RiskApproval {
-		r.target.Fingerprint.Risk = risk
+		r.target.Fingerprint.Risk = string(risk)
 	}
 }
 
@@ -65,7 +65,7 @@ func (a *action) riskBefore(now script.Assessment) script.Assessment {
 		return now
 	}
 	before := r.revised.Target
-	if before.Fingerprint != nil && before.Fingerprint.Risk == v1alpha1.RiskApproval ||
+	if before.Fingerprint != nil && before.Fingerprint.Risk == string(v1alpha1.RiskApproval) ||
 		script.Assess(a.step, &script.Element{Role: "button", Name: r.renamed}, valuesOf(a.values)...).Risk == v1alpha1.RiskApproval {
 		r.raised = true
 		return script.Assessment{Risk: v1alpha1.RiskApproval, Why: "the element that it replaces did"}
