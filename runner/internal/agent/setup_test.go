@@ -155,7 +155,7 @@ func (tr *trial) recover(spec *v1alpha1.ScriptSpec, turns ...modeltest.Script) p
 		return modeltest.InTurn(turns...)(r)
 	})
 	work := tr.work
-	work.Mode, work.Script, work.Model, work.Recovery = v1alpha1.ModeReplay, spec, tr.model.Model("openai"), v1alpha1.RecoveryAgent
+	work.Mode, work.Script, work.Model, work.Recovery = v1alpha1.ModeReplay, spec, tr.model.Model("openai"), cmp.Or(work.Recovery, v1alpha1.RecoveryAgent)
 	return tr.run(work)
 }
 
