@@ -33,7 +33,7 @@ func (r *automationReconciler) setup(mgr ctrl.Manager) error {
 	// A Run's progress from step to step is of no concern here.
 	turned := predicate.Funcs{UpdateFunc: func(e ctrlevent.UpdateEvent) bool {
 		was, is := e.ObjectOld.(*v1alpha1.Run), e.ObjectNew.(*v1alpha1.Run)
-		return was.UID != is.UID || was.Status.Phase != is.Status.Phase || was.Status.Reason != is.Status.Reason
+		return was.UID != is.UID || was.Status.Phase != is.Status.Phase || was.Status.Reason != is.Status.Reason || is.DeletionTimestamp != nil
 	}}
 	return ctrl.NewControllerManagedBy(mgr).For(&v1alpha1.Automation{}).
 		Watches(&v1alpha1.Run{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, o client.Object) []ctrl.Request {
@@ -85,7 +85,7 @@ func (r *automationReconciler) Reconcile(ctx context.Context, req ctrl.Request) 
 	}
 	before, now := a.Status.DeepCopy(), r.clock.Now()
 
-	releaseExplorer(a, runs)
+	releaseTurns(a, runs)
 	stands, err := r.resolve(ctx, a)
 	if err != nil {
 		return ctrl.Result{}, err
@@ -140,6 +140,12 @@ func (r *automationReconciler) resolve(ctx context.Context, a *v1alpha1.Automati
 	stands.unfilled = plan.Unfilled(plan.Inputs(a, own))
 	if stands.decision, err = plan.Decide(ctx, req); err == nil {
 		plan.Settle(a, stands.decision)
+		if err := obey(ctx, req); err != nil {
+			return stands, err
+		}
+		if stands.decision.Script = a.Status.ActiveScript; stands.decision.Script != nil {
+			stands.decision.Mode = v1alpha1.ModeReplay
+		}
 		err = plan.Check(ctx, req)
 	}
 	if err == nil && stands.decision.Mode == v1alpha1.ModeExplore {
@@ -160,7 +166,11 @@ func automationHealth(a *v1alpha1.Automation, stands standing, last *v1alpha1.Ru
 	case failure != nil:
 		return plan.Stalled, failure.Reason, failure.Message
 	case stands.decision.Script != nil:
-		return plan.Healthy, v1alpha1.ReasonScriptReady, fmt.Sprintf("Runs replay Script %q", stands.decision.Script.Name)
+		message := fmt.Sprintf("Runs replay Script %q", stands.decision.Script.Name)
+		if waiting := plan.InReview(&a.Status); len(waiting) > 0 {
+			message += fmt.Sprintf("; %q waits for review", waiting[len(waiting)-1].Name)
+		}
+		return plan.Healthy, v1alpha1.ReasonScriptReady, message
 	case a.Status.Explorer != nil:
 		return plan.Progressing, v1alpha1.ReasonExploring, fmt.Sprintf("Run %q is exploring", a.Status.Explorer.Name)
 	case last != nil && !last.Status.Phase.Finished() && last.Status.Mode != v1alpha1.ModeReplay:
@@ -178,12 +188,7 @@ func failedToLearn(run *v1alpha1.Run, source string) bool {
 }
 
 func automationEvents(before, after *v1alpha1.AutomationStatus, failure *protocol.Failure) (told []event) {
-	switch was, is := before.ActiveScript, after.ActiveScript; {
-	case is != nil && (was == nil || *was != *is):
-		told = append(told, event{false, "ScriptActivated", fmt.Sprintf("Runs now replay Script %q", is.Name)})
-	case is == nil && was != nil:
-		told = append(told, event{false, "ScriptRetired", fmt.Sprintf("Script %q is gone, or was made for another url, prompt or set of inputs; the next Run explores", was.Name)})
-	}
+	told = learningEvents(before, after)
 	ready := meta.FindStatusCondition(before.Conditions, v1alpha1.ConditionReady)
 	if failure != nil && (ready == nil || ready.Status != metav1.ConditionFalse || ready.Message != plan.Clip(failure.Message)) {
 		told = append(told, event{true, failure.Reason, failure.Message})

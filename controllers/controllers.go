@@ -33,6 +33,7 @@ import (
 
 // +kubebuilder:rbac:groups=rote.dev,resources=automations,verbs=get;list;watch
 // +kubebuilder:rbac:groups=rote.dev,resources=runs;scripts,verbs=get;list;watch;create
+// +kubebuilder:rbac:groups=rote.dev,resources=scripts,verbs=delete
 // +kubebuilder:rbac:groups=rote.dev,resources=automations/status;runs/status;scripts/status,verbs=update
 // +kubebuilder:rbac:groups=rote.dev,resources=runs/status,verbs=reconcile
 // +kubebuilder:rbac:groups=rote.dev,resources=automations/finalizers;runs/finalizers,verbs=update
@@ -138,6 +139,11 @@ func (b *base) write(ctx context.Context, object client.Object, before, after an
 	} else if err != nil {
 		return err
 	}
+	b.tell(object, told)
+	return nil
+}
+
+func (b *base) tell(object client.Object, told []event) {
 	const maxNote = 1024 // The API server refuses a longer one.
 	for _, e := range told {
 		kind := corev1.EventTypeNormal
@@ -147,7 +153,6 @@ func (b *base) write(ctx context.Context, object client.Object, before, after an
 		note := strings.ToValidUTF8(e.message[:min(len(e.message), maxNote)], "")
 		b.recorder.Eventf(object, nil, kind, string(e.reason), "Reconcile", "%s", note)
 	}
-	return nil
 }
 
 // poll is how soon to look again at something that cannot be watched, and has been awaited for so long.
@@ -159,7 +164,7 @@ func poll(waited, most time.Duration) time.Duration {
 // Objects may be applied in any order, and a Secret is often annotated after it is made.
 func mayPass(reason v1alpha1.Reason) bool {
 	switch reason {
-	case v1alpha1.ReasonInvalidSpec, v1alpha1.ReasonInvalidInput, v1alpha1.ReasonMissingInput, v1alpha1.ReasonInvalidScript:
+	case v1alpha1.ReasonInvalidSpec, v1alpha1.ReasonInvalidInput, v1alpha1.ReasonMissingInput, v1alpha1.ReasonInvalidScript, v1alpha1.ReasonBackingOff:
 		return false
 	}
 	return true

@@ -5,28 +5,28 @@ import (
 	"slices"
 
 	"rote.dev/rote/api/v1alpha1"
-	"rote.dev/rote/internal/plan"
 )
 
 // One Run at a time explores for an Automation. A Run asks by waiting with the reason
 // WaitingForExploration, and the Automation answers in status.explorer. What the explorer learned
-// becomes active in the same write that ends its turn, so no Run sees the turn free and the Script missing.
+// is active before it ends, so no Run sees the turn free and the Script missing.
 
-// releaseExplorer ends the turn of a Run that is over, that waits for a retry, or that found a Script after all.
-func releaseExplorer(a *v1alpha1.Automation, runs []v1alpha1.Run) {
-	if a.Status.Explorer == nil {
-		return
+// releaseTurns ends the turn of a Run that is over, that waits for a retry, or that found a Script after all.
+// The repairer's ends with its lesson, so this frees only that of a Run which gave none, as when it is deleted.
+func releaseTurns(a *v1alpha1.Automation, runs []v1alpha1.Run) {
+	goesOn := func(holder *v1alpha1.RunRef, otherMode v1alpha1.Mode) bool {
+		return holder != nil && slices.ContainsFunc(runs, func(run v1alpha1.Run) bool {
+			status := &run.Status
+			return string(run.UID) == holder.UID && run.DeletionTimestamp == nil &&
+				!status.Phase.Finished() && status.Mode != otherMode && status.Reason != v1alpha1.ReasonRetrying
+		})
 	}
-	if i := slices.IndexFunc(runs, func(run v1alpha1.Run) bool { return string(run.UID) == a.Status.Explorer.UID }); i >= 0 {
-		status := &runs[i].Status
-		if !status.Phase.Finished() && status.Mode != v1alpha1.ModeReplay && status.Reason != v1alpha1.ReasonRetrying {
-			return
-		}
-		if status.Phase == v1alpha1.PhaseSucceeded && status.Mode == v1alpha1.ModeExplore && status.Script != nil && status.Runner != nil {
-			plan.Activate(a, status.Script, status.Runner.Source)
-		}
+	if !goesOn(a.Status.Explorer, v1alpha1.ModeReplay) {
+		a.Status.Explorer = nil
 	}
-	a.Status.Explorer = nil
+	if !goesOn(a.Status.Repairer, v1alpha1.ModeExplore) {
+		a.Status.Repairer = nil
+	}
 }
 
 // grantExplorer gives a free turn to the oldest Run that still needs one. mode is that of a Run that does not ask to explore.

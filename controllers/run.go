@@ -22,6 +22,7 @@ type runReconciler struct {
 	base
 	options Options
 	bucket  *bucketCheck
+	lessons lessonLocks
 }
 
 func (r *runReconciler) setup(mgr ctrl.Manager) error {

@@ -48,10 +48,10 @@ func (r *runReconciler) admit(ctx context.Context, run *v1alpha1.Run, now time.T
 		return 0, err
 	}
 	conditions.Set(v1alpha1.ConditionResolved, true, v1alpha1.ReasonResolved, "")
-	if message, err := r.awaitedExploration(ctx, automation, run, decision.Mode); err != nil || message != "" {
+	if message := awaitedExploration(automation, run, decision.Mode); message != "" {
 		plan.Pin(run, plan.Decision{}) // That of an earlier attempt no longer holds.
 		plan.Wait(run, v1alpha1.ReasonWaitingForExploration, message, now)
-		return 0, err
+		return 0, nil
 	}
 	plan.Pin(run, decision)
 	attempt := &v1alpha1.Attempt{Number: 1, CreationTime: metav1.NewTime(now)}
@@ -103,9 +103,12 @@ func (r *runReconciler) resolve(ctx context.Context, run *v1alpha1.Run, bucketEr
 	if a == nil || a.DeletionTimestamp != nil {
 		return nil, decision, protocol.Fail(v1alpha1.ReasonAutomationNotFound, "there is no Automation %q in the namespace %s; create it, or create a Run that names another", name, run.Namespace)
 	}
-	req := plan.Request{Automation: a, Run: run, Objects: Objects(r.live, run.Namespace)}
+	req := plan.Request{Automation: a, Run: run, Objects: Objects(r.live, run.Namespace), Now: r.clock.Now()}
 	if decision, err = plan.Decide(ctx, req); err != nil {
 		return nil, decision, err
+	}
+	if failure := plan.HeldBack(req, decision); failure != nil {
+		return nil, decision, failure
 	}
 	// A bucket that is down is not asked about each Run's files.
 	if bucketErr == nil {
@@ -121,24 +124,15 @@ func (r *runReconciler) resolve(ctx context.Context, run *v1alpha1.Run, bucketEr
 }
 
 // awaitedExploration says what exploration the Run must wait for, or "" if it may go.
-func (r *runReconciler) awaitedExploration(ctx context.Context, a *v1alpha1.Automation, run *v1alpha1.Run, mode v1alpha1.Mode) (string, error) {
-	explorer := a.Status.Explorer
-	switch {
-	case explorer != nil && explorer.UID == string(run.UID):
-		return "", nil
-	case explorer == nil && mode == v1alpha1.ModeExplore:
-		return "waiting for its turn to explore", nil
+func awaitedExploration(a *v1alpha1.Automation, run *v1alpha1.Run, mode v1alpha1.Mode) string {
+	switch explorer := a.Status.Explorer; {
+	case mode != v1alpha1.ModeExplore, explorer != nil && explorer.UID == string(run.UID):
+		return ""
 	case explorer == nil:
-		return "", nil
-	case mode == v1alpha1.ModeExplore:
-		return waitingFor(explorer), nil
+		return "waiting for its turn to explore"
+	default:
+		return waitingFor(explorer)
 	}
-	// Replays go on during a new exploration. But whoever saw that one succeed expects its Script, which is a moment from being active.
-	other, err := get[v1alpha1.Run](ctx, r.live, run.Namespace, explorer.Name)
-	if other != nil && other.Status.Phase == v1alpha1.PhaseSucceeded {
-		return waitingFor(explorer), nil
-	}
-	return "", err
 }
 
 // bucketTimeout bounds what a reconcile asks of the bucket.

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"rote.dev/rote/api/v1alpha1"
@@ -41,14 +40,17 @@ func (r *runReconciler) follow(ctx context.Context, run *v1alpha1.Run, now time.
 		}
 		return again, r.extendJob(ctx, run)
 	}
+	run.Status.Script = cmp.Or(claim.Script, run.Status.Script)
 	result := plan.Judge(run, *ended)
+	unkept, err := r.teach(ctx, run, result, now)
+	if err != nil {
+		return 0, err
+	}
 	if retried, err := r.retry(ctx, run, result, now); retried || err != nil {
 		return 0, err
 	}
 	result.Usage = plan.TotalUsage(run, result.Usage)
-	if err := r.conclude(ctx, run, result, now); err != nil {
-		return 0, err
-	}
+	r.conclude(ctx, run, result, unkept, now)
 	claim.Verdict, claim.Progress, claim.Usage, claim.Question = "", "", nil, nil
 	return 0, nil
 }
@@ -147,37 +149,14 @@ func (r *runReconciler) keepPrevious(ctx context.Context, run *v1alpha1.Run, res
 	return previous.Keep(ctx, r.options.Bucket, run, result)
 }
 
-// conclude makes the Run final. What it learned is stored first, so that a Run never names a Script that does not exist.
-func (r *runReconciler) conclude(ctx context.Context, run *v1alpha1.Run, result protocol.Result, now time.Time) error {
+// conclude makes the Run final. unkept says why the Script that it learned could not be kept, if so.
+func (r *runReconciler) conclude(ctx context.Context, run *v1alpha1.Run, result protocol.Result, unkept string, now time.Time) {
 	if err := r.keepPrevious(ctx, run, result); err != nil {
 		result.StoreError = cmp.Or(result.StoreError, err.Error())
 	}
-	learned := plan.Conclude(run, result, r.options.Bucket.URL, now)
-	if learned == nil {
-		return nil
-	}
-	automation, err := get[v1alpha1.Automation](ctx, r.live, run.Namespace, run.Spec.AutomationRef.Name)
-	if automation == nil {
-		run.Status.Script = nil
-		return err
-	}
-	learned.OwnerReferences = ownedBy(automation, "Automation")
-	var obstacle string
-	switch err := r.cached.Create(ctx, learned); {
-	case err == nil:
-		return nil
-	case apierrors.IsAlreadyExists(err):
-		existing := &v1alpha1.Script{}
-		if err := r.live.Get(ctx, client.ObjectKeyFromObject(learned), existing); err != nil || *plan.RefTo(existing) == *run.Status.Script {
-			return err
-		}
-		obstacle = fmt.Sprintf("Script %q has other content; delete or rename it", learned.Name)
-	case apierrors.IsInvalid(err) || apierrors.IsForbidden(err) || apierrors.IsBadRequest(err) || now.After(run.Status.Runner.Deadline.Add(uploadGrace)):
-		obstacle = err.Error()
-	default:
-		return err
-	}
+	plan.Conclude(run, result, r.options.Bucket.URL, now)
 	// The task was done, and to call it failed would invite someone to do it again.
-	run.Status.Script, run.Status.Message = nil, plan.Clip("the Run succeeded, but its Script could not be kept, so the next Run explores again: "+obstacle)
-	return nil
+	if unkept != "" && result.Script != nil && result.Failure == nil {
+		run.Status.Message = plan.Clip("the Run succeeded, but its Script could not be kept, so the next Run learns it again: " + unkept)
+	}
 }

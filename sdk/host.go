@@ -28,8 +28,11 @@ type host struct {
 	committed bool
 	// saved says that the Run is in the state folder.
 	saved bool
-	// kept says that the learned Script is in the state folder.
-	kept bool
+	// began is when the attempt did, and taught says that the Automation has been told of its end.
+	began  time.Time
+	taught bool
+	// endTurn is set while the attempt has the turn to repair.
+	endTurn func()
 }
 
 func (h *host) Report(progress Progress) {
@@ -46,7 +49,7 @@ func (h *host) save(ctx context.Context) error {
 // Record keeps the Run as it should read if this process dies before the uploads end.
 func (h *host) Record(ctx context.Context, verdict protocol.Result) error {
 	if h.retry(h.request.Run.DeepCopy(), verdict) {
-		return nil
+		return h.teach(ctx, verdict)
 	}
 	verdict.StoreError = "the artifacts were still being stored"
 	_, err := h.conclude(ctx, verdict)
@@ -61,15 +64,12 @@ func (h *host) Upload(ctx context.Context, name string, body io.ReadSeeker, size
 }
 
 func (h *host) conclude(ctx context.Context, result protocol.Result) (*v1alpha1.Run, error) {
+	err := h.teach(ctx, result)
 	run := h.request.Run.DeepCopy()
 	run.Spec.Cancel = run.Spec.Cancel || h.claim.cancelled()
 	result = plan.Judge(run, result)
 	result.Usage, run.Status.Runner = plan.TotalUsage(run, result.Usage), nil
-	var err error
-	if learned := plan.Conclude(run, result, h.state.URL, time.Now()); learned != nil && !h.kept {
-		err = h.state.keepLearned(ctx, h.request.Automation, learned, h.decision.Source)
-		h.kept = err == nil
-	}
+	plan.Conclude(run, result, h.state.URL, time.Now())
 	if err = errors.Join(err, h.state.saveRun(ctx, run)); err != nil {
 		return run, fmt.Errorf("the Run could not be kept in %s: %w", h.state.Path(""), err)
 	}
@@ -187,6 +187,3 @@ func (h *host) awaitAnswer(ctx context.Context, question protocol.Question, wait
 		}
 	}
 }
-
-// Turn gives the Run its turn to repair with a model.
-func (*host) Turn(context.Context) (protocol.Turn, error) { return protocol.Turn{}, nil }

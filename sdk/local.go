@@ -25,7 +25,7 @@ func (l local) subject(_ context.Context, req Request) (subject, error) { return
 func (l local) automation(_ context.Context, namespace, name string) (*v1alpha1.Automation, error) {
 	a := &v1alpha1.Automation{}
 	a.Namespace, a.Name = namespace, name
-	if found, err := l.state.readJSON(automationKey(a, "status.json"), &a.Status); !found {
+	if found, err := l.state.readJSON(automationKey(a, statusFile), &a.Status); !found {
 		return nil, l.state.unusable(err)
 	}
 	return a, nil

@@ -48,7 +48,7 @@ func (l local) carryOut(ctx context.Context, req Request) (*v1alpha1.Run, error)
 		switch {
 		case err != nil && ctx.Err() != nil:
 			return h.abandon(ctx, context.Cause(ctx))
-		case err != nil && h.saved:
+		case err != nil && (h.saved || heldBack(err)):
 			return h.abandon(ctx, err)
 		case err != nil:
 			return nil, s.refused(err)
@@ -71,7 +71,7 @@ func (l local) attempt(ctx context.Context, h *host, work protocol.Work) (result
 		return result, err
 	}
 	if work.Mode == v1alpha1.ModeExplore {
-		unlock, err := l.state.lock(ctx, automation, func() {
+		unlock, err := l.state.lock(ctx, automation, exploreLock, func() {
 			message := "Another Run is exploring " + automation.Name + "; waiting for what it learns"
 			plan.Wait(run, v1alpha1.ReasonWaitingForExploration, message, time.Now())
 			_ = h.save(ctx) // Nothing depends on it, and the next save reports the fault.
@@ -89,6 +89,9 @@ func (l local) attempt(ctx context.Context, h *host, work protocol.Work) (result
 			unlock()
 		}
 	}
+	if failure := plan.HeldBack(h.request, h.decision); failure != nil {
+		return result, failure
+	}
 	plan.Pin(run, h.decision)
 	plan.Start(run, time.Now())
 	if err := h.save(ctx); err != nil {
@@ -97,7 +100,8 @@ func (l local) attempt(ctx context.Context, h *host, work protocol.Work) (result
 	if run.Status.Attempt == nil {
 		h.caller.started(run)
 	}
-	h.committed = false
+	h.committed, h.taught, h.began = false, false, time.Now()
+	defer h.freeTurn()
 	chrome := l.chrome.start()
 	result = runner.Run(ctx, work, h, runner.WithChrome(chrome.wait))
 	if err := previous.Keep(context.WithoutCancel(ctx), l.state, run, result); err != nil {
@@ -107,6 +111,12 @@ func (l local) attempt(ctx context.Context, h *host, work protocol.Work) (result
 		l.chrome.retire(chrome)
 	}
 	return result, nil
+}
+
+// heldBack tells a Run that ends for a backoff from one that is refused for bad input.
+func heldBack(err error) bool {
+	failure, ok := errors.AsType[*protocol.Failure](err)
+	return ok && failure.Reason == v1alpha1.ReasonBackingOff
 }
 
 func cancelled() error { return protocol.Fail(v1alpha1.ReasonCancelled, "the Run was cancelled") }
@@ -133,6 +143,7 @@ func (c *Client) resolve(ctx context.Context, h *host) (work protocol.Work, err 
 	if err := c.state.loadStatus(h.request.Automation); err != nil {
 		return work, err
 	}
+	h.request.Now = time.Now()
 	if h.decision, err = plan.Decide(ctx, h.request); err != nil {
 		return work, err
 	}

@@ -2,6 +2,7 @@ package sdk
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -30,7 +31,7 @@ const (
 // state is the state folder. No secret value is ever given to it, and each file is replaced whole.
 //
 //	format.json
-//	automations/<namespace>/<name>/status.json
+//	automations/<namespace>/<name>/status.json, and own.json
 //	inputs/<namespace>/, which the user fills
 //	ledger/
 //	live/<uid>/, while a Run is under way
@@ -123,7 +124,7 @@ func automationKey(a *v1alpha1.Automation, file string) string {
 
 func (s *state) loadStatus(a *v1alpha1.Automation) error {
 	a.Status = v1alpha1.AutomationStatus{}
-	_, err := s.readJSON(automationKey(a, "status.json"), &a.Status)
+	_, err := s.readJSON(automationKey(a, statusFile), &a.Status)
 	return s.unusable(err)
 }
 
@@ -148,30 +149,17 @@ func (s *state) script(namespace, name string) (*v1alpha1.Script, error) {
 	return set.Scripts[0], nil
 }
 
-// keepLearned writes the Script before the status that names it. The caller holds the Automation's lock.
-func (s *state) keepLearned(ctx context.Context, a *v1alpha1.Automation, learned *v1alpha1.Script, source string) error {
-	text, err := manifest.YAML(learned)
-	if err != nil {
-		return err
-	}
-	if err := s.write(ctx, scriptKey(learned.Namespace, learned.Name), text); err != nil {
-		return err
-	}
-	plan.Activate(a, plan.RefTo(learned), source)
-	return s.writeJSON(ctx, automationKey(a, "status.json"), a.Status)
-}
-
 func runKey(run *v1alpha1.Run) string { return plan.Prefix(run) + runFile }
 
 func (s *state) saveRun(ctx context.Context, run *v1alpha1.Run) error {
 	return s.writeJSON(ctx, runKey(run), run)
 }
 
-// lock makes the caller the only Run, in any process, that explores the Automation.
+// lock makes the caller the only holder, in any process, of one of the Automation's locks.
 // It calls waiting if it has to wait. The system frees the lock of a process that dies.
-func (s *state) lock(ctx context.Context, a *v1alpha1.Automation, waiting func()) (unlock func(), err error) {
+func (s *state) lock(ctx context.Context, a *v1alpha1.Automation, name string, waiting func()) (unlock func(), err error) {
 	const retry = 50 * time.Millisecond
-	file := s.Path(automationKey(a, "lock"))
+	file := s.Path(automationKey(a, name))
 	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
 		return nil, s.unusable(err)
 	}
@@ -189,10 +177,11 @@ func (s *state) lock(ctx context.Context, a *v1alpha1.Automation, waiting func()
 
 // ScriptFile returns the path of the learned Script that a Run made or replayed, or "" if it has none.
 func (c *Client) ScriptFile(run *v1alpha1.Run) string {
-	if _, here := c.backend.(local); !here || run.Status.Script == nil {
+	ref := cmp.Or(run.Status.Learned, run.Status.Script)
+	if _, here := c.backend.(local); !here || ref == nil {
 		return ""
 	}
-	file := c.state.Path(scriptKey(run.Namespace, run.Status.Script.Name))
+	file := c.state.Path(scriptKey(run.Namespace, ref.Name))
 	if _, err := os.Stat(file); err != nil {
 		return ""
 	}

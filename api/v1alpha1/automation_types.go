@@ -28,7 +28,8 @@ type Automation struct {
 
 // AutomationSpec gives a prompt with its start page, or a Script.
 //
-// +kubebuilder:validation:XValidation:rule="has(self.scriptRef) || (has(self.url) && has(self.prompt))",message="give url and prompt, or scriptRef"
+// +kubebuilder:validation:XValidation:rule="has(self.scriptRef) || (has(self.url) && (has(self.prompt) || has(self.tasks))) || (has(self.tasks) && self.tasks.size() > 0 && has(self.tasks[0].url))",message="give url and prompt, url and tasks, or scriptRef"
+// +kubebuilder:validation:XValidation:rule="!has(self.prompt) || !has(self.tasks)",message="give either prompt or tasks"
 type AutomationSpec struct {
 	// URL is the page that an exploration starts on. Its site is allowed.
 	// +kubebuilder:validation:MaxLength=4096
@@ -38,6 +39,10 @@ type AutomationSpec struct {
 	// +kubebuilder:validation:MaxLength=16384
 	// +optional
 	Prompt string `json:"prompt,omitempty"`
+	// Tasks take the place of Prompt: a series of prompts, run in one browser.
+	// +kubebuilder:validation:MaxItems=32
+	// +optional
+	Tasks []Task `json:"tasks,omitempty"`
 	// ScriptRef names a Script to replay instead of exploring.
 	// +optional
 	ScriptRef *ScriptRef `json:"scriptRef,omitempty"`
@@ -137,6 +142,9 @@ type Policy struct {
 	// Recovery is the highest rung that a Run may use when a step cannot go on. The default is Agent.
 	// +optional
 	Recovery Recovery `json:"recovery,omitempty"`
+	// Learning says whether a repaired Script becomes the active one. The default is Auto.
+	// +optional
+	Learning Learning `json:"learning,omitempty"`
 	// AllowedOrigins are the origins that a tab may show, beside the sites of url and of
 	// the literal gotos in the user's own Script. https://*.example.com covers subdomains.
 	// +kubebuilder:validation:MaxItems=100
@@ -161,6 +169,18 @@ type Model struct {
 	// APIKeySecretRef holds the key. The Secret's origins must cover the model's address.
 	// +optional
 	APIKeySecretRef *KeyRef `json:"apiKeySecretRef,omitempty"`
+
+	Prices `json:",inline"`
+}
+
+// Prices are what a million tokens cost, as decimal numbers in any one currency. With them a Run shows its cost.
+type Prices struct {
+	// +kubebuilder:validation:Pattern=`^[0-9]{1,9}(\.[0-9]{1,6})?$`
+	// +optional
+	InputPrice string `json:"inputPrice,omitempty"`
+	// +kubebuilder:validation:Pattern=`^[0-9]{1,9}(\.[0-9]{1,6})?$`
+	// +optional
+	OutputPrice string `json:"outputPrice,omitempty"`
 }
 
 // Budget limits what one Run may spend on the model.
@@ -223,10 +243,38 @@ type AutomationStatus struct {
 	// ActiveScript is the Script that Runs replay.
 	// +optional
 	ActiveScript *ScriptRef `json:"activeScript,omitempty"`
-	// LearnedFrom is set when ActiveScript was learned. It is the digest of the url, prompt, input
-	// names and user's Script at that time; when those change, what was learned is retired.
+	// Source is the digest of the url, prompt or tasks, output schema, input names and user's Script.
+	// When it changes, what was learned is retired.
+	// +optional
+	Source string `json:"source,omitempty"`
+	// LearnedFrom is set when ActiveScript was learned, to the Source of that time.
 	// +optional
 	LearnedFrom string `json:"learnedFrom,omitempty"`
+	// RetiredScript is what was learned before Source changed. The next exploration replays its unchanged tasks.
+	// +optional
+	RetiredScript *ScriptRef `json:"retiredScript,omitempty"`
+	// Revisions are the learned Scripts that are kept, oldest first.
+	// +optional
+	Revisions []Revision `json:"revisions,omitempty"`
+	// Recent has a letter for each of the active Script's last Runs, oldest first: P if it passed, F if a step failed.
+	// +optional
+	Recent string `json:"recent,omitempty"`
+	// Rejected are the digests of the revisions that were rolled back. No repair brings one back.
+	// +optional
+	Rejected []string `json:"rejected,omitempty"`
+	// LastOrder is the last promotion or rollback that a person asked for.
+	// +optional
+	LastOrder *OrderStatus `json:"lastOrder,omitempty"`
+	// +optional
+	Backoff *Backoff `json:"backoff,omitempty"`
+	// +optional
+	Statistics Statistics `json:"statistics,omitzero"`
+	// Counted marks the last attempts that this status takes in, so that none counts twice.
+	// +optional
+	Counted []string `json:"counted,omitempty"`
+	// Repairer is the one Run that may repair with a model now. Others that need to wait for it.
+	// +optional
+	Repairer *RunRef `json:"repairer,omitempty"`
 	// Explorer is the one Run that may explore now. Others that need a Script wait for it.
 	// +optional
 	Explorer *RunRef `json:"explorer,omitempty"`

@@ -33,6 +33,7 @@ const (
 // Reasons for which a Run waits for its pod, or ends without it.
 const (
 	ReasonWaitingForExploration Reason = "WaitingForExploration"
+	ReasonBackingOff            Reason = "BackingOff"
 	ReasonRetrying              Reason = "Retrying"
 	ReasonStarting              Reason = "Starting"
 	ReasonQuotaExceeded         Reason = "QuotaExceeded"

@@ -149,6 +149,9 @@ type RunStatus struct {
 	Artifacts string `json:"artifacts,omitempty"`
 	// +optional
 	Usage *Usage `json:"usage,omitempty"`
+	// Recoveries are those of the last attempt.
+	// +optional
+	Recoveries *Recoveries `json:"recoveries,omitempty"`
 	// Attempt is the Job that carries the Run out on a cluster.
 	// +optional
 	Attempt *Attempt `json:"attempt,omitempty"`
@@ -183,6 +186,9 @@ type RunnerStatus struct {
 	// Source is the digest of the url, prompt, input names and user's Script that the Work came from.
 	// +optional
 	Source string `json:"source,omitempty"`
+	// Script is another Run's repair, which the runner was handed in the place of the Script that it began with.
+	// +optional
+	Script *ScriptRef `json:"script,omitempty"`
 	// Progress names the step under way.
 	// +optional
 	Progress string `json:"progress,omitempty"`
@@ -231,6 +237,9 @@ type Usage struct {
 	ModelCalls   int64 `json:"modelCalls"`
 	InputTokens  int64 `json:"inputTokens"`
 	OutputTokens int64 `json:"outputTokens"`
+	// Cost is a decimal number, in the currency of the model's prices. Without prices it is absent.
+	// +optional
+	Cost string `json:"cost,omitempty"`
 }
 
 // RunList is a list of Runs.

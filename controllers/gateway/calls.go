@@ -108,13 +108,13 @@ func (s *Server) resolve(ctx context.Context, run *v1alpha1.Run) (work protocol.
 	} else if err != nil {
 		return work, "", err
 	}
-	request := plan.Request{Automation: automation, Run: run, Objects: s.Objects(run.Namespace)}
-	if run.Status.Mode == v1alpha1.ModeExplore {
-		decision, err := plan.Decide(ctx, request)
-		if err != nil {
-			return work, "", err
-		}
-		source = decision.Source
+	request := plan.Request{Automation: automation, Run: run, Objects: s.Objects(run.Namespace), Now: s.Clock.Now()}
+	if source, err = plan.Source(ctx, request); err != nil {
+		return work, "", err
+	}
+	// What a replay learns is of no use if the Automation has changed since the Run chose its Script.
+	if chosen := plan.FindRevision(&automation.Status, run.Status.Script); chosen != nil && !plan.IsOwn(automation, run.Status.Script) {
+		source = chosen.Source
 	}
 	work, err = plan.Resolve(ctx, request, plan.Decision{Mode: run.Status.Mode, Script: run.Status.Script})
 	if work.Admitted = true; err == nil {
@@ -140,7 +140,7 @@ func (s *Server) progress(ctx context.Context, who caller, progress protocol.Pro
 		if progress.Of > 0 {
 			step += fmt.Sprintf(" of %d", progress.Of)
 		}
-		run.Status.Runner.Progress, run.Status.Runner.Usage = plan.Clip(step+": "+progress.Message), &progress.Usage
+		run.Status.Runner.Progress, run.Status.Runner.Usage = plan.Clip(step+": "+progress.Message), new(plan.AcceptUsage(progress.Usage))
 		return nil
 	})
 }

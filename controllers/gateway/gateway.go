@@ -1,7 +1,8 @@
 // Package gateway is the endpoint that runner pods talk to.
 //
 // It keeps no state: all that it is told goes to the Run's status.runner, by compare-and-swap on the
-// uncached Run, and the controller draws the conclusions. So any replica can serve any call.
+// uncached Run, and the controller draws the conclusions. Only the turn to repair goes to the
+// Automation's status, in the same way. So any replica can serve any call.
 package gateway
 
 import (
@@ -59,6 +60,7 @@ func (s *Server) Start(ctx context.Context) error {
 	mux.Handle("POST "+protocol.PathRecall, route(s, slots, s.recall))
 	mux.Handle("POST "+protocol.PathRemember, route(s, slots, s.remember))
 	mux.Handle("POST "+protocol.PathAsk, route(s, slots, s.ask))
+	mux.Handle("POST "+protocol.PathTurn, route(s, slots, s.turn))
 	mux.Handle("POST "+protocol.PathVerdict, route(s, slots, s.verdict))
 	mux.Handle("POST "+protocol.PathUpload, route(s, slots, s.upload))
 	mux.Handle("POST "+protocol.PathResult, route(s, slots, s.result))

@@ -21,6 +21,9 @@ func summarise(out *console, run *v1alpha1.Run, took time.Duration, scriptFile s
 	spent := "no model call"
 	if usage := status.Usage; usage != nil && usage.ModelCalls > 0 {
 		spent = fmt.Sprintf("%s and %s", count(usage.ModelCalls, "model call"), count(usage.InputTokens+usage.OutputTokens, "token"))
+		if usage.Cost != "" {
+			spent += ", which cost " + usage.Cost
+		}
 	}
 	out.line("%s %s after %s, with %s", out.mark(succeeded), out.paint(bold, verdict(status)), duration(took), spent)
 	for line := range strings.Lines(status.Message) {
@@ -37,6 +40,12 @@ func summarise(out *console, run *v1alpha1.Run, took time.Duration, scriptFile s
 	}
 	for _, file := range status.Files {
 		row("File", pathOf(file.URL)+" ("+size(file.Size)+")")
+	}
+	if r := status.Recoveries; r != nil && *r != (v1alpha1.Recoveries{}) {
+		row("Recovered", fmt.Sprintf("%d by selector, %d by model, %d by agent", r.Selector, r.Model, r.Agent))
+	}
+	if status.Learned != nil && status.Mode == v1alpha1.ModeReplay {
+		row("Learned", status.Learned.Name+"; see: rote script show "+run.Spec.AutomationRef.Name)
 	}
 	if scriptFile != "" {
 		row("Script", scriptFile)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/origin"
 	"rote.dev/rote/internal/protocol"
 	"rote.dev/rote/internal/secret"
@@ -42,7 +43,11 @@ func FromEnv(getenv func(string) string) (*protocol.Model, error) {
 		return nil, fmt.Errorf("%s must be an http or https address that is not link-local, such as %s",
 			known.urlVariable, protocol.DefaultBaseURL(provider))
 	}
-	return &protocol.Model{Provider: provider, Name: name, BaseURL: baseURL, APIKey: secret.Value{
+	prices := v1alpha1.Prices{InputPrice: get("ROTE_MODEL_INPUT_PRICE"), OutputPrice: get("ROTE_MODEL_OUTPUT_PRICE")}
+	if !protocol.ValidPrices(prices) {
+		return nil, fmt.Errorf("ROTE_MODEL_INPUT_PRICE and ROTE_MODEL_OUTPUT_PRICE: %s", protocol.PriceCure)
+	}
+	return &protocol.Model{Prices: prices, Provider: provider, Name: name, BaseURL: baseURL, APIKey: secret.Value{
 		Name: known.keyVariable, Text: key, Origins: origin.Set{Origins: []string{origin.Of(baseURL)}},
 	}}, nil
 }

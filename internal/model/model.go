@@ -115,7 +115,7 @@ func (c *Client) Name() string { return c.spec.Provider + "/" + c.spec.Name }
 func (c *Client) Usage() v1alpha1.Usage {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.usage
+	return protocol.Priced(c.usage, c.spec.Prices)
 }
 
 // Complete asks the model once, and retries while its server is busy or failing.

@@ -59,13 +59,12 @@ func setPhase(run *v1alpha1.Run, phase v1alpha1.Phase, reason v1alpha1.Reason, m
 }
 
 // Conclude makes a pinned Run final from its Result. address gives the URL of a key in the store
-// that holds the artifacts. It returns the Script that the Run learned, if any, for the caller to
-// keep and then to pass to Activate.
-func Conclude(run *v1alpha1.Run, result protocol.Result, address func(key string) string, now time.Time) *v1alpha1.Script {
+// that holds the artifacts.
+func Conclude(run *v1alpha1.Run, result protocol.Result, address func(key string) string, now time.Time) {
 	result = Accept(result)
 	status, prefix := &run.Status, Prefix(run)
 	status.Usage, status.Artifacts, status.Output, status.Files = &result.Usage, address(prefix), nil, nil
-	status.Outcome = result.Outcome
+	status.Outcome, status.Recoveries = result.Outcome, &result.Recoveries
 	if len(result.Output) > 0 && string(result.Output) != "null" {
 		status.Output = &v1alpha1.JSON{Raw: result.Output}
 	}
@@ -84,23 +83,6 @@ func Conclude(run *v1alpha1.Run, result protocol.Result, address func(key string
 	} else {
 		succeed(run, result, now)
 	}
-	if result.Script == nil {
-		return nil
-	}
-	automation := run.Spec.AutomationRef.Name
-	learned := &v1alpha1.Script{
-		TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: "Script"},
-		ObjectMeta: metav1.ObjectMeta{
-			Name: ScriptName(automation, script.Digest(result.Script)), Namespace: run.Namespace,
-			Labels:      map[string]string{v1alpha1.LabelAutomation: LabelValue(automation)},
-			Annotations: map[string]string{AnnotationLearnedBy: run.Name},
-		},
-		Spec: *result.Script,
-	}
-	if status.Learned = RefTo(learned); status.Mode == v1alpha1.ModeExplore {
-		status.Script = RefTo(learned)
-	}
-	return learned
 }
 
 func succeed(run *v1alpha1.Run, result protocol.Result, now time.Time) {
@@ -121,8 +103,8 @@ func Accept(result protocol.Result) protocol.Result {
 		result.Message = ""
 	}
 	result.Files = result.Files[:min(len(result.Files), protocol.MaxListedFiles)]
-	usage := &result.Usage
-	usage.ModelCalls, usage.InputTokens, usage.OutputTokens = max(usage.ModelCalls, 0), max(usage.InputTokens, 0), max(usage.OutputTokens, 0)
+	result.Usage = AcceptUsage(result.Usage)
+	acceptFacts(&result)
 	if len(result.Output) > protocol.MaxInlineOutput {
 		result.Output = nil
 	}
@@ -137,6 +119,12 @@ func Accept(result protocol.Result) protocol.Result {
 		return protocol.Result{Failure: failure, Usage: result.Usage, StoreError: result.StoreError}
 	}
 	return result
+}
+
+// AcceptUsage returns what a runner says that it has spent, without what makes no sense.
+func AcceptUsage(usage v1alpha1.Usage) v1alpha1.Usage {
+	usage.ModelCalls, usage.InputTokens, usage.OutputTokens = max(usage.ModelCalls, 0), max(usage.InputTokens, 0), max(usage.OutputTokens, 0)
+	return protocol.AddUsage(usage, v1alpha1.Usage{})
 }
 
 func checkResult(result *protocol.Result) error {
@@ -156,10 +144,14 @@ func checkResult(result *protocol.Result) error {
 	case result.Script == nil:
 		return nil
 	}
-	if encoded, _ := json.Marshal(result.Script); len(encoded) > maxScriptBytes {
+	return checkScript(result.Script)
+}
+
+func checkScript(spec *v1alpha1.ScriptSpec) error {
+	if encoded, _ := json.Marshal(spec); len(encoded) > maxScriptBytes {
 		return fmt.Errorf("its Script exceeds %d KiB; split the task into several Automations", maxScriptBytes>>10)
 	}
-	if errs := script.Validate(result.Script); len(errs) > 0 {
+	if errs := script.Validate(spec); len(errs) > 0 {
 		return errors.New("its Script is invalid: " + Describe(errs))
 	}
 	return nil

@@ -15,10 +15,11 @@ import (
 	"rote.dev/rote/internal/protocol"
 )
 
-func conclude(mode v1alpha1.Mode, result protocol.Result) (*v1alpha1.Run, *v1alpha1.Script) {
+func conclude(mode v1alpha1.Mode, result protocol.Result) (*v1alpha1.Run, *v1alpha1.ScriptSpec) {
 	run := newWorld().Run
 	Pin(run, Decision{Mode: mode})
-	return run, Conclude(run, result, func(key string) string { return "s3://b/" + key }, time.Now())
+	Conclude(run, result, func(key string) string { return "s3://b/" + key }, time.Now())
+	return run, Accept(result).Script
 }
 
 func TestConclude(t *testing.T) {

@@ -1,10 +1,8 @@
 package plan
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -20,7 +18,7 @@ type Decision struct {
 	Script *v1alpha1.ScriptRef
 	// Learned says that Script is Rote's own work, and not the user's.
 	Learned bool
-	// Source is the digest of all that a Script is learned from: url, prompt, the inputs' names, and the user's Script.
+	// Source is the digest of all that a Script is learned from: url, prompt or tasks, outputSchema, the inputs' names, and the user's Script.
 	Source string
 }
 
@@ -33,7 +31,7 @@ func Decide(ctx context.Context, req Request) (Decision, error) {
 	a := req.Automation
 	decision := Decision{Mode: v1alpha1.ModeExplore, Source: r.source()}
 	if req.Run != nil && req.Run.Spec.Explore {
-		if a.Spec.URL == "" || a.Spec.Prompt == "" {
+		if !explorable(&a.Spec) {
 			return Decision{}, protocol.Fail(v1alpha1.ReasonInvalidSpec, "Automation %q has nothing to explore from; give it a url and a prompt, or leave explore out of the Run", a.Name)
 		}
 		return decision, nil
@@ -71,10 +69,29 @@ func Activate(a *v1alpha1.Automation, learned *v1alpha1.ScriptRef, source string
 // Settle makes the Automation's status show a Decision that was made with no Run: the user's
 // Script, what was learned, or none.
 func Settle(a *v1alpha1.Automation, decision Decision) {
-	a.Status.ActiveScript = decision.Script
-	if !decision.Learned {
-		a.Status.LearnedFrom = ""
+	status := &a.Status
+	if status.Source != decision.Source {
+		status.Source, status.Statistics, status.Recent, status.Rejected = decision.Source, v1alpha1.Statistics{}, "", nil
+		for i := range status.Revisions {
+			status.Revisions[i].Review = ""
+		}
 	}
+	if !decision.Learned && status.LearnedFrom != "" {
+		status.RetiredScript, status.LearnedFrom, status.Recent = status.ActiveScript, "", ""
+	}
+	status.ActiveScript = decision.Script
+	if b := status.Backoff; b != nil && b.Spec != specDigest(a, decision.Source) {
+		status.Backoff = nil
+	}
+}
+
+// Source returns what Decide would as Decision.Source.
+func Source(ctx context.Context, req Request) (string, error) {
+	r, err := newResolver(ctx, req)
+	if err != nil {
+		return "", err
+	}
+	return r.source(), nil
 }
 
 // RefTo returns a Script's name and digest.
@@ -89,14 +106,27 @@ func pinsDigest(a *v1alpha1.Automation) bool {
 func wasLearned(s *v1alpha1.Script) bool { return s.Annotations[AnnotationLearnedBy] != "" }
 
 func (r *resolver) source() string {
-	inputs := scriptInputs(r.inputs)
-	slices.SortFunc(inputs, func(a, b v1alpha1.ScriptInput) int { return cmp.Compare(a.Name, b.Name) })
-	own := ""
+	spec, own := &r.Automation.Spec, ""
 	if r.own != nil {
 		own = script.Digest(&r.own.Spec)
 	}
-	encoded, _ := json.Marshal([]any{r.Automation.Spec.URL, r.Automation.Spec.Prompt, inputs, own}) // Strings always encode.
+	parts := []any{spec.URL, spec.Prompt, byName(scriptInputs(r.inputs)), own}
+	if len(spec.Tasks) > 0 || spec.OutputSchema != nil {
+		parts = append(parts, canonical(spec.Tasks), canonical(spec.OutputSchema))
+	}
+	return digestOf(parts...)
+}
+
+func digestOf(parts ...any) string {
+	encoded, _ := json.Marshal(parts) // API types always encode.
 	return "sha256:" + hash(string(encoded))
+}
+
+// canonical frees a part of the order in which its schemas' keys were written.
+func canonical(part any) (tree any) {
+	encoded, _ := json.Marshal(part) // Its schemas have been checked.
+	_ = json.Unmarshal(encoded, &tree)
+	return tree
 }
 
 // ownScript returns the valid Script that scriptRef names, or nil without a scriptRef.

@@ -28,9 +28,7 @@ func Judge(run *v1alpha1.Run, result protocol.Result) protocol.Result {
 // TotalUsage adds what a Run's earlier attempts spent to what the present one has.
 func TotalUsage(run *v1alpha1.Run, usage v1alpha1.Usage) v1alpha1.Usage {
 	if attempt := run.Status.Attempt; attempt != nil {
-		usage.ModelCalls += attempt.EarlierUsage.ModelCalls
-		usage.InputTokens += attempt.EarlierUsage.InputTokens
-		usage.OutputTokens += attempt.EarlierUsage.OutputTokens
+		return protocol.AddUsage(usage, attempt.EarlierUsage)
 	}
 	return usage
 }

@@ -28,6 +28,7 @@ var ownReasons = []v1alpha1.Reason{
 	v1alpha1.ReasonUnschedulable, v1alpha1.ReasonImagePullFailed, v1alpha1.ReasonRunnerStartFailed, v1alpha1.ReasonGatewayUnreachable,
 	v1alpha1.ReasonOutOfMemory, v1alpha1.ReasonInvalidResult, v1alpha1.ReasonFileNotFound, v1alpha1.ReasonProxyRefused,
 	v1alpha1.ReasonOutcomeUnknown, v1alpha1.ReasonAnswerRequired, v1alpha1.ReasonWaitTimeout, v1alpha1.ReasonCommitFailed, v1alpha1.ReasonRetrying,
+	v1alpha1.ReasonBackingOff,
 }
 
 func isOwnReason(code string) bool { return slices.Contains(ownReasons, v1alpha1.Reason(code)) }

@@ -1,7 +1,7 @@
 // Package plan makes the decisions that a cluster and a laptop share, with no client of its own.
 //
-// A Run goes through Decide (explore or replay), Resolve (its Work), Conclude (its status, and the
-// Script that it learned) and Activate (the Automation's Script from then on). Bad input is always
+// A Run goes through Decide (explore or replay), Resolve (its Work), Learn (the Automation's Script and
+// statistics from then on) and Conclude (its status). Bad input is always
 // a *protocol.Failure, whose message names the cause and the cure; any other error came from Objects.
 package plan
 
@@ -15,7 +15,6 @@ import (
 
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/protocol"
-	"rote.dev/rote/internal/script"
 )
 
 // The defaults of an Automation. They are never written to its spec, where GitOps would see drift.
@@ -47,6 +46,8 @@ type Request struct {
 	Store Store
 	// LocalSize returns the size of a file on this machine. Without it, as on a cluster, a path is refused.
 	LocalSize func(path string) (int64, error)
+	// Now is the time by which a backoff is judged.
+	Now time.Time
 }
 
 // Resolve returns the Work of a Run, as Decide decided it.
@@ -62,7 +63,7 @@ func Resolve(ctx context.Context, req Request, decision Decision) (protocol.Work
 			Namespace: req.Run.Namespace, Automation: req.Automation.Name,
 			Name: req.Run.Name, UID: string(req.Run.UID), Attempt: 1, Series: Series(req.Run),
 		},
-		Mode: decision.Mode, URL: spec.URL, Prompt: spec.Prompt,
+		Mode: decision.Mode, URL: spec.URL, Prompt: spec.Prompt, Tasks: spec.Tasks,
 		Approval: v1alpha1.ApprovalAsk,
 		Budget:   protocol.Budget{ModelCalls: DefaultModelCalls, Tokens: DefaultTokens},
 		Timeout:  DefaultTimeout, WaitTimeout: DefaultWaitTimeout,
@@ -85,9 +86,15 @@ func Resolve(ctx context.Context, req Request, decision Decision) (protocol.Work
 		return protocol.Work{}, err
 	}
 	if decision.Mode == v1alpha1.ModeReplay {
-		if work.Script, err = r.pinned(ctx, decision.Script); err != nil {
-			return protocol.Work{}, err
-		}
+		work.Script, err = r.pinned(ctx, decision.Script)
+	} else {
+		work.Script, err = r.earlierScript(ctx)
+	}
+	if err != nil {
+		return protocol.Work{}, err
+	}
+	if decision.Mode == v1alpha1.ModeReplay && recoversByModel(&work) && backingOff(req.Automation, req.Run, r.source(), req.Now) != "" {
+		work.Recovery = v1alpha1.RecoverySelector
 	}
 	if work.Model, err = r.modelFor(ctx, &work); err != nil {
 		return protocol.Work{}, err
@@ -95,13 +102,14 @@ func Resolve(ctx context.Context, req Request, decision Decision) (protocol.Work
 	return work, nil
 }
 
+func recoversByModel(work *protocol.Work) bool {
+	return work.Recovery == v1alpha1.RecoveryModel || work.Recovery == v1alpha1.RecoveryAgent
+}
+
 // modelFor returns the model that the Work needs or may use. A replay that can do without one is never held up by it.
 func (r *resolver) modelFor(ctx context.Context, work *protocol.Work) (*protocol.Model, error) {
-	needed := work.Mode == v1alpha1.ModeExplore
-	for step := range script.Steps(cmp.Or(work.Script, &v1alpha1.ScriptSpec{})) {
-		needed = needed || step.Action == v1alpha1.ActionAsk
-	}
-	if !needed && work.Recovery != v1alpha1.RecoveryModel && work.Recovery != v1alpha1.RecoveryAgent {
+	needed := work.Mode == v1alpha1.ModeExplore || asks(work.Script)
+	if !needed && !recoversByModel(work) {
 		return nil, nil
 	}
 	m, err := r.model(ctx)

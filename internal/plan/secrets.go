@@ -39,7 +39,7 @@ func (r *resolver) secretInput(ctx context.Context, name string, ref *v1alpha1.K
 
 // likelyOrigin is what a message suggests for the origins of an input's Secret.
 func (r *resolver) likelyOrigin() string {
-	return cmp.Or(origin.Of(r.Automation.Spec.URL), "https://example.com")
+	return cmp.Or(origin.Of(startURL(&r.Automation.Spec)), "https://example.com")
 }
 
 func (r *resolver) inputSecret(ctx context.Context, use, name string, byRun bool) (*corev1.Secret, error) {
@@ -111,7 +111,7 @@ func (r *resolver) model(ctx context.Context) (*protocol.Model, error) {
 			return nil, err
 		}
 	}
-	m := &protocol.Model{Provider: spec.Provider, Name: spec.Name, BaseURL: cmp.Or(spec.BaseURL, protocol.DefaultBaseURL(spec.Provider))}
+	m := &protocol.Model{Provider: spec.Provider, Name: spec.Name, Prices: spec.Prices, BaseURL: cmp.Or(spec.BaseURL, protocol.DefaultBaseURL(spec.Provider))}
 	if spec.APIKeySecretRef == nil {
 		return r.withoutKeyRef(m)
 	}
@@ -158,6 +158,7 @@ func (r *resolver) namespaceModel(ctx context.Context) (*v1alpha1.Model, error) 
 		return strings.TrimSpace(text)
 	}
 	spec := &v1alpha1.Model{Provider: strings.ToLower(key("provider")), Name: key("name"), BaseURL: key("baseURL")}
+	spec.Prices = v1alpha1.Prices{InputPrice: key("inputPrice"), OutputPrice: key("outputPrice")}
 	if key("apiKey") != "" {
 		spec.APIKeySecretRef = &v1alpha1.KeyRef{Name: object.Name, Key: "apiKey"}
 	}
@@ -170,6 +171,8 @@ func (r *resolver) namespaceModel(ctx context.Context) (*v1alpha1.Model, error) 
 		cure = "set its key name to the provider's name for the model"
 	case spec.BaseURL != "" && origin.Forbidden(spec.BaseURL):
 		cure = "its key baseURL must start with https:// or http://, and not be link-local"
+	case !protocol.ValidPrices(spec.Prices):
+		cure = "for its keys inputPrice and outputPrice, " + protocol.PriceCure
 	default:
 		return spec, nil
 	}

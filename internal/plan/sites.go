@@ -21,9 +21,13 @@ func (r *resolver) allowed(ctx context.Context) (origin.Set, error) {
 	if err != nil {
 		return origin.Set{}, protocol.Fail(v1alpha1.ReasonInvalidSpec, "spec.policy.allowedOrigins: %v", err)
 	}
-	addresses, err := r.startAddress(ctx)
-	if err != nil {
-		return origin.Set{}, err
+	var addresses []string
+	for _, task := range append([]v1alpha1.Task{{URL: spec.URL}}, spec.Tasks...) {
+		address, err := r.startAddress(ctx, task.URL)
+		if err != nil {
+			return origin.Set{}, err
+		}
+		addresses = append(addresses, address...)
 	}
 	if r.own != nil && !wasLearned(r.own) {
 		addresses = append(addresses, script.LiteralGotos(&r.own.Spec)...)
@@ -40,9 +44,8 @@ func (r *resolver) allowed(ctx context.Context) (origin.Set, error) {
 	return set, nil
 }
 
-// startAddress returns spec.url, if its site follows from the Automation's own values.
-func (r *resolver) startAddress(ctx context.Context) ([]string, error) {
-	url := r.Automation.Spec.URL
+// startAddress returns the url of the spec or of a task, if its site follows from the Automation's own values.
+func (r *resolver) startAddress(ctx context.Context, url string) ([]string, error) {
 	if url == "" {
 		return nil, nil
 	}

@@ -23,6 +23,7 @@ import (
 
 const (
 	maxInputs = 500
+	maxPrompt = 16384
 	// maxRunInputBytes leaves room in etcd for a Run's verdict beside its spec.
 	maxRunInputBytes = 256 << 10
 	maxTimeout       = 7 * 24 * time.Hour
@@ -91,13 +92,27 @@ func (p *problems) keyRef(path *field.Path, ref *v1alpha1.KeyRef) {
 	}
 }
 
+// address checks a start page, which may be a template.
+func (p *problems) address(path *field.Path, url string) {
+	if p.length(path, url, 4096) && url != "" && !strings.Contains(url, "{{") && origin.Forbidden(url) {
+		p.invalid(path, "give an address that starts with https:// or http://, and is not link-local")
+	}
+}
+
+func (p *problems) schema(path *field.Path, schema *v1alpha1.JSON) {
+	if schema != nil {
+		_, err := script.CompileSchema(schema.Raw)
+		p.check(path, err)
+	}
+}
+
 // ValidateAutomation checks all that can be checked without reading another object, the rules of the CRD included.
 func ValidateAutomation(a *v1alpha1.Automation) field.ErrorList {
 	var p problems
 	spec, path := &a.Spec, field.NewPath("spec")
 	p.name(field.NewPath("metadata", "name"), a.Name)
-	if spec.ScriptRef == nil && (spec.URL == "" || strings.TrimSpace(spec.Prompt) == "") {
-		p.add(field.Required(path, "give url and prompt, or scriptRef"))
+	if spec.ScriptRef == nil && !explorable(spec) {
+		p.add(field.Required(path, "give url and prompt, url and tasks, or scriptRef"))
 	}
 	if ref := spec.ScriptRef; ref != nil {
 		p.name(path.Child("scriptRef", "name"), ref.Name)
@@ -112,18 +127,14 @@ func ValidateAutomation(a *v1alpha1.Automation) field.ErrorList {
 		}
 	}
 	p.browser(path.Child("browser"), &spec.Browser)
-	short := p.length(path.Child("url"), spec.URL, 4096) && p.length(path.Child("prompt"), spec.Prompt, 16384)
+	p.address(path.Child("url"), spec.URL)
+	p.length(path.Child("prompt"), spec.Prompt, maxPrompt)
+	p.tasks(path.Child("tasks"), spec)
 	// With a scriptRef, templates may use inputs that only the Script declares; fits checks them then.
-	if short && len(p) == 0 && spec.ScriptRef == nil {
+	if len(p) == 0 && spec.ScriptRef == nil {
 		p.templates(spec, spec.Inputs)
 	}
-	if spec.URL != "" && !strings.Contains(spec.URL, "{{") && origin.Forbidden(spec.URL) {
-		p.invalid(path.Child("url"), "give an address that starts with https:// or http://, and is not link-local")
-	}
-	if spec.OutputSchema != nil {
-		_, err := script.CompileSchema(spec.OutputSchema.Raw)
-		p.check(path.Child("outputSchema"), err)
-	}
+	p.schema(path.Child("outputSchema"), spec.OutputSchema)
 	p.outcomes(path.Child("outcomes"), spec.Outcomes)
 	p.policy(path.Child("policy"), &spec.Policy)
 	p.model(path.Child("model"), spec.Model)
@@ -173,6 +184,7 @@ func (p *problems) templates(spec *v1alpha1.AutomationSpec, inputs []v1alpha1.Au
 	declared := scriptInputs(inputs)
 	p.check(field.NewPath("spec", "url"), script.CheckTemplate(spec.URL, declared))
 	p.check(field.NewPath("spec", "prompt"), script.CheckTemplate(spec.Prompt, declared))
+	p.taskTemplates(spec.Tasks, declared)
 	for _, name := range slices.Sorted(maps.Keys(spec.Browser.Headers)) {
 		p.check(field.NewPath("spec", "browser", "headers").Key(name), script.CheckTemplate(spec.Browser.Headers[name], declared))
 	}
@@ -212,15 +224,13 @@ func (p *problems) declaredInput(path *field.Path, in *v1alpha1.AutomationInput,
 	} else if in.Secret && hasValue(&in.Input) && secretRef(&in.Input) == nil {
 		p.invalid(path, "a secret input takes its value only from a Secret; use valueFrom.secretKeyRef")
 	}
-	if in.Schema != nil {
-		_, err := script.CompileSchema(in.Schema.Raw)
-		p.check(path.Child("schema"), err)
-	}
+	p.schema(path.Child("schema"), in.Schema)
 }
 
 func (p *problems) policy(path *field.Path, policy *v1alpha1.Policy) {
 	p.oneOf(path.Child("approval"), string(policy.Approval), "Ask", "Allow", "Deny")
 	p.oneOf(path.Child("recovery"), string(policy.Recovery), "None", "Selector", "Model", "Agent")
+	p.oneOf(path.Child("learning"), string(policy.Learning), "Auto", "Review", "Never")
 	path = path.Child("allowedOrigins")
 	if !p.count(path, len(policy.AllowedOrigins), 100) {
 		return
@@ -248,6 +258,9 @@ func (p *problems) model(path *field.Path, m *v1alpha1.Model) {
 		p.invalid(path.Child("baseURL"), "give an address that starts with https:// or http://, and is not link-local")
 	}
 	p.keyRef(path.Child("apiKeySecretRef"), m.APIKeySecretRef)
+	if !protocol.ValidPrices(m.Prices) {
+		p.invalid(path, "inputPrice and outputPrice: %s", protocol.PriceCure)
+	}
 }
 
 func (p *problems) runner(path *field.Path, r *v1alpha1.Runner) {

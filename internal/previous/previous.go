@@ -54,7 +54,7 @@ func Keep(ctx context.Context, store blob.Store, run *v1alpha1.Run, result proto
 // Load fills in work.Previous, if the Work reads it and there is one. A guard must not pass for want of
 // something to compare with, so whatever cannot be read is an error: a *protocol.Failure if it will stay so.
 func Load(ctx context.Context, store blob.Store, work *protocol.Work) error {
-	if !script.Reads(script.PreviousName, work.Script, work.URL, work.Prompt, work.Browser) {
+	if !script.Reads(script.PreviousName, work.Script, work.URL, work.Prompt, work.Tasks, work.Browser) {
 		return nil
 	}
 	at := key(work.Run.Namespace, work.Run.Automation)

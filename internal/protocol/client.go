@@ -37,6 +37,8 @@ type Client struct {
 	gateway, bucket            *http.Client
 	progress                   atomic.Pointer[Progress]
 	progressed                 chan struct{}
+	// adopted is the digest of the last Script that Turn returned.
+	adopted string
 }
 
 // NewClient returns a Client for the named Run. It reads tokenFile for each call, since the kubelet renews it.

@@ -1,8 +1,11 @@
 package protocol
 
 import (
+	"cmp"
 	"context"
 	"time"
+
+	"rote.dev/rote/internal/script"
 )
 
 // answerInterval is how often a waiting runner asks for its answer. No replica of the gateway holds a call open.
@@ -41,5 +44,21 @@ func (c *Client) Ask(ctx context.Context, question Question) (Answer, error) {
 	}
 }
 
-// Turn gives the Run its turn to repair with a model.
-func (*Client) Turn(context.Context) (Turn, error) { return Turn{}, nil }
+// Turn asks the gateway until this Run may repair with a model, or has no need or leave to.
+func (c *Client) Turn(ctx context.Context) (Turn, error) {
+	for {
+		var turn *Turn
+		if err := persist(ctx, callPatience, func() error { return c.call(ctx, PathTurn, TurnRequest{Adopted: c.adopted}, &turn) }); err != nil {
+			return Turn{}, cmp.Or(context.Cause(ctx), err)
+		}
+		if turn != nil {
+			if turn.Script != nil {
+				c.adopted = script.Digest(turn.Script)
+			}
+			return *turn, nil
+		}
+		if !pause(ctx, answerInterval) {
+			return Turn{}, context.Cause(ctx)
+		}
+	}
+}

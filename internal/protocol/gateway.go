@@ -10,6 +10,7 @@ const (
 	PathRecall   = "/v1/recall"   // a key in, Standing out
 	PathRemember = "/v1/remember" // keys in
 	PathAsk      = "/v1/ask"      // Question in, Answer or null out
+	PathTurn     = "/v1/turn"     // TurnRequest in, Turn or null out
 	PathVerdict  = "/v1/verdict"  // Result in
 	PathUpload   = "/v1/upload"   // UploadRequest in, UploadGrant out
 	PathResult   = "/v1/result"   // Result in
@@ -51,6 +52,12 @@ type Endpoint struct {
 type UploadRequest struct {
 	Name string `json:"name"`
 	Size int64  `json:"size"`
+}
+
+// TurnRequest asks for the turn to repair.
+type TurnRequest struct {
+	// Adopted is the digest of the last Script that the runner got in a Turn, if any.
+	Adopted string `json:"adopted,omitempty"`
 }
 
 // UploadGrant is a presigned PUT.

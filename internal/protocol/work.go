@@ -80,8 +80,9 @@ type Model struct {
 	Provider string `json:"provider"`
 	Name     string `json:"name"`
 	// BaseURL is always set, so that the key's origins can be checked against it.
-	BaseURL string       `json:"baseURL"`
-	APIKey  secret.Value `json:"apiKey"`
+	BaseURL string          `json:"baseURL"`
+	APIKey  secret.Value    `json:"apiKey"`
+	Prices  v1alpha1.Prices `json:"prices,omitzero"`
 }
 
 // Budget is what an attempt may spend on the model.

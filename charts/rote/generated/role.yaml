@@ -70,7 +70,6 @@ rules:
   - rote.dev
   resources:
   - runs
-  - scripts
   verbs:
   - create
   - get
@@ -83,6 +82,16 @@ rules:
   verbs:
   - reconcile
   - update
+- apiGroups:
+  - rote.dev
+  resources:
+  - scripts
+  verbs:
+  - create
+  - delete
+  - get
+  - list
+  - watch
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role

@@ -299,6 +299,10 @@ spec:
                     description: EarlierUsage is what the attempts before this one
                       spent.
                     properties:
+                      cost:
+                        description: Cost is a decimal number, in the currency of
+                          the model's prices. Without prices it is absent.
+                        type: string
                       inputTokens:
                         format: int64
                         type: integer
@@ -449,6 +453,23 @@ spec:
               reason:
                 description: Reason says why the Run failed or waits.
                 type: string
+              recoveries:
+                description: Recoveries are those of the last attempt.
+                properties:
+                  agent:
+                    format: int32
+                    type: integer
+                  model:
+                    format: int32
+                    type: integer
+                  selector:
+                    format: int32
+                    type: integer
+                required:
+                - agent
+                - model
+                - selector
+                type: object
               retries:
                 description: Retries counts the attempts that spec.retry has paid
                   for.
@@ -524,6 +545,22 @@ spec:
                     - message
                     - until
                     type: object
+                  script:
+                    description: Script is another Run's repair, which the runner
+                      was handed in the place of the Script that it began with.
+                    properties:
+                      digest:
+                        description: Digest is the SHA-256 of the Script's canonical
+                          spec. In a spec it pins the Script's content.
+                        pattern: ^sha256:[0-9a-f]{64}$
+                        type: string
+                      name:
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                    required:
+                    - name
+                    type: object
                   source:
                     description: Source is the digest of the url, prompt, input names
                       and user's Script that the Work came from.
@@ -534,6 +571,10 @@ spec:
                   usage:
                     description: Usage is what a Run spent on the model.
                     properties:
+                      cost:
+                        description: Cost is a decimal number, in the currency of
+                          the model's prices. Without prices it is absent.
+                        type: string
                       inputTokens:
                         format: int64
                         type: integer
@@ -581,6 +622,10 @@ spec:
               usage:
                 description: Usage is what a Run spent on the model.
                 properties:
+                  cost:
+                    description: Cost is a decimal number, in the currency of the
+                      model's prices. Without prices it is absent.
+                    type: string
                   inputTokens:
                     format: int64
                     type: integer

@@ -312,10 +312,16 @@ spec:
                     description: BaseURL replaces the provider's own address.
                     maxLength: 2048
                     type: string
+                  inputPrice:
+                    pattern: ^[0-9]{1,9}(\.[0-9]{1,6})?$
+                    type: string
                   name:
                     description: Name is the provider's name for the model.
                     maxLength: 253
                     minLength: 1
+                    type: string
+                  outputPrice:
+                    pattern: ^[0-9]{1,9}(\.[0-9]{1,6})?$
                     type: string
                   provider:
                     description: Provider is anthropic, or openai for any server that
@@ -386,6 +392,14 @@ spec:
                     - Ask
                     - Allow
                     - Deny
+                    type: string
+                  learning:
+                    description: Learning says whether a repaired Script becomes the
+                      active one. The default is Auto.
+                    enum:
+                    - Auto
+                    - Review
+                    - Never
                     type: string
                   recovery:
                     description: Recovery is the highest rung that a Run may use when
@@ -493,6 +507,39 @@ spec:
                 description: Suspend keeps the controller from starting Runs. It never
                   blocks a Run that someone creates.
                 type: boolean
+              tasks:
+                description: 'Tasks take the place of Prompt: a series of prompts,
+                  run in one browser.'
+                items:
+                  description: Task is one of a series of prompts that run in one
+                    browser.
+                  properties:
+                    name:
+                      description: Name is the key of the task's output, and how later
+                        prompts refer to it, with _ for each -.
+                      maxLength: 63
+                      pattern: ^[A-Za-z][A-Za-z0-9_-]*$
+                      type: string
+                    outputSchema:
+                      description: OutputSchema is a JSON Schema that the task's output
+                        must satisfy.
+                      x-kubernetes-preserve-unknown-fields: true
+                    prompt:
+                      description: Prompt says what to do.
+                      maxLength: 16384
+                      minLength: 1
+                      type: string
+                    url:
+                      description: URL is the page that the task starts on. Without
+                        it, the task goes on from the one before.
+                      maxLength: 4096
+                      type: string
+                  required:
+                  - name
+                  - prompt
+                  type: object
+                maxItems: 32
+                type: array
               timeout:
                 description: Timeout limits one attempt, apart from the time that
                   it waits for a person. The default is 15m.
@@ -514,8 +561,12 @@ spec:
                 type: string
             type: object
             x-kubernetes-validations:
-            - message: give url and prompt, or scriptRef
-              rule: has(self.scriptRef) || (has(self.url) && has(self.prompt))
+            - message: give url and prompt, url and tasks, or scriptRef
+              rule: has(self.scriptRef) || (has(self.url) && (has(self.prompt) ||
+                has(self.tasks))) || (has(self.tasks) && self.tasks.size() > 0 &&
+                has(self.tasks[0].url))
+            - message: give either prompt or tasks
+              rule: '!has(self.prompt) || !has(self.tasks)'
           status:
             default:
               observedGeneration: -1
@@ -536,6 +587,46 @@ spec:
                     type: string
                 required:
                 - name
+                type: object
+              backoff:
+                description: Backoff holds the model back after Runs that paid for
+                  it and failed.
+                properties:
+                  failures:
+                    description: Failures counts those Runs.
+                    format: int32
+                    type: integer
+                  reason:
+                    description: Reason says why a Run failed or waits.
+                    type: string
+                  run:
+                    description: Run is the last of them, and Reason is why it failed.
+                    properties:
+                      name:
+                        type: string
+                      phase:
+                        description: Phase is where a Run stands.
+                        type: string
+                      uid:
+                        type: string
+                    required:
+                    - name
+                    - uid
+                    type: object
+                  spec:
+                    description: Spec is the digest of the spec that they had. Another
+                      spec starts afresh.
+                    type: string
+                  until:
+                    description: Until is when a Run may use the model again.
+                    format: date-time
+                    type: string
+                required:
+                - failures
+                - reason
+                - run
+                - spec
+                - until
                 type: object
               conditions:
                 items:
@@ -596,6 +687,12 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              counted:
+                description: Counted marks the last attempts that this status takes
+                  in, so that none counts twice.
+                items:
+                  type: string
+                type: array
               explorer:
                 description: Explorer is the one Run that may explore now. Others
                   that need a Script wait for it.
@@ -610,6 +707,18 @@ spec:
                 required:
                 - name
                 - uid
+                type: object
+              lastOrder:
+                description: LastOrder is the last promotion or rollback that a person
+                  asked for.
+                properties:
+                  id:
+                    type: string
+                  refused:
+                    description: Refused says why it was not carried out.
+                    type: string
+                required:
+                - id
                 type: object
               lastRun:
                 description: LastRun is the newest Run.
@@ -631,13 +740,312 @@ spec:
                   first Run has been started, or found not to be due.
                 type: string
               learnedFrom:
-                description: |-
-                  LearnedFrom is set when ActiveScript was learned. It is the digest of the url, prompt, input
-                  names and user's Script at that time; when those change, what was learned is retired.
+                description: LearnedFrom is set when ActiveScript was learned, to
+                  the Source of that time.
                 type: string
               observedGeneration:
                 format: int64
                 type: integer
+              recent:
+                description: 'Recent has a letter for each of the active Script''s
+                  last Runs, oldest first: P if it passed, F if a step failed.'
+                type: string
+              rejected:
+                description: Rejected are the digests of the revisions that were rolled
+                  back. No repair brings one back.
+                items:
+                  type: string
+                type: array
+              repairer:
+                description: Repairer is the one Run that may repair with a model
+                  now. Others that need to wait for it.
+                properties:
+                  name:
+                    type: string
+                  phase:
+                    description: Phase is where a Run stands.
+                    type: string
+                  uid:
+                    type: string
+                required:
+                - name
+                - uid
+                type: object
+              retiredScript:
+                description: RetiredScript is what was learned before Source changed.
+                  The next exploration replays its unchanged tasks.
+                properties:
+                  digest:
+                    description: Digest is the SHA-256 of the Script's canonical spec.
+                      In a spec it pins the Script's content.
+                    pattern: ^sha256:[0-9a-f]{64}$
+                    type: string
+                  name:
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                required:
+                - name
+                type: object
+              revisions:
+                description: Revisions are the learned Scripts that are kept, oldest
+                  first.
+                items:
+                  description: Revision is a Script that a Run of the Automation has
+                    learned.
+                  properties:
+                    baseline:
+                      description: Baseline is how the last Runs of Fallback went,
+                        as in status.recent.
+                      type: string
+                    digest:
+                      description: Digest is the SHA-256 of the Script's canonical
+                        spec. In a spec it pins the Script's content.
+                      pattern: ^sha256:[0-9a-f]{64}$
+                      type: string
+                    essence:
+                      description: Essence is its digest apart from fingerprints.
+                        A revision that only adds fingerprints has none.
+                      type: string
+                    fallback:
+                      description: Fallback is the Script that it took the place of,
+                        not counting those that differ only in fingerprints.
+                      properties:
+                        digest:
+                          description: Digest is the SHA-256 of the Script's canonical
+                            spec. In a spec it pins the Script's content.
+                          pattern: ^sha256:[0-9a-f]{64}$
+                          type: string
+                        name:
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    name:
+                      maxLength: 253
+                      minLength: 1
+                      type: string
+                    parent:
+                      description: Parent is the Script that it was made from, or
+                        that it was to replace.
+                      properties:
+                        digest:
+                          description: Digest is the SHA-256 of the Script's canonical
+                            spec. In a spec it pins the Script's content.
+                          pattern: ^sha256:[0-9a-f]{64}$
+                          type: string
+                        name:
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    review:
+                      description: Review says why it waits for a person to promote
+                        it.
+                      type: string
+                    rolledBack:
+                      description: RolledBack says why it was taken out of use.
+                      type: string
+                    run:
+                      description: Run is the Run that learned it.
+                      type: string
+                    source:
+                      description: Source is the digest of what it was learned from.
+                      type: string
+                    time:
+                      format: date-time
+                      type: string
+                  required:
+                  - name
+                  - run
+                  - source
+                  - time
+                  type: object
+                type: array
+              source:
+                description: |-
+                  Source is the digest of the url, prompt or tasks, output schema, input names and user's Script.
+                  When it changes, what was learned is retired.
+                type: string
+              statistics:
+                description: Statistics sum up the attempts since the prompt or the
+                  user's Script last changed.
+                properties:
+                  explorations:
+                    description: Explorations are those that yielded a Script.
+                    properties:
+                      count:
+                        format: int64
+                        type: integer
+                      milliseconds:
+                        format: int64
+                        type: integer
+                      usage:
+                        description: Usage is what a Run spent on the model.
+                        properties:
+                          cost:
+                            description: Cost is a decimal number, in the currency
+                              of the model's prices. Without prices it is absent.
+                            type: string
+                          inputTokens:
+                            format: int64
+                            type: integer
+                          modelCalls:
+                            format: int64
+                            type: integer
+                          outputTokens:
+                            format: int64
+                            type: integer
+                        required:
+                        - inputTokens
+                        - modelCalls
+                        - outputTokens
+                        type: object
+                    required:
+                    - count
+                    - milliseconds
+                    type: object
+                  failedReplays:
+                    description: FailedReplays are the others.
+                    properties:
+                      count:
+                        format: int64
+                        type: integer
+                      milliseconds:
+                        format: int64
+                        type: integer
+                      usage:
+                        description: Usage is what a Run spent on the model.
+                        properties:
+                          cost:
+                            description: Cost is a decimal number, in the currency
+                              of the model's prices. Without prices it is absent.
+                            type: string
+                          inputTokens:
+                            format: int64
+                            type: integer
+                          modelCalls:
+                            format: int64
+                            type: integer
+                          outputTokens:
+                            format: int64
+                            type: integer
+                        required:
+                        - inputTokens
+                        - modelCalls
+                        - outputTokens
+                        type: object
+                    required:
+                    - count
+                    - milliseconds
+                    type: object
+                  replays:
+                    description: Replays are those that passed.
+                    properties:
+                      count:
+                        format: int64
+                        type: integer
+                      milliseconds:
+                        format: int64
+                        type: integer
+                      usage:
+                        description: Usage is what a Run spent on the model.
+                        properties:
+                          cost:
+                            description: Cost is a decimal number, in the currency
+                              of the model's prices. Without prices it is absent.
+                            type: string
+                          inputTokens:
+                            format: int64
+                            type: integer
+                          modelCalls:
+                            format: int64
+                            type: integer
+                          outputTokens:
+                            format: int64
+                            type: integer
+                        required:
+                        - inputTokens
+                        - modelCalls
+                        - outputTokens
+                        type: object
+                    required:
+                    - count
+                    - milliseconds
+                    type: object
+                  steps:
+                    description: Steps holds at most 100 steps, and prefers those
+                      that have failed, been recovered or been skipped.
+                    items:
+                      description: StepStatistics counts the replays in which one
+                        step went each way.
+                      properties:
+                        alternative:
+                          description: Alternative counts the replays that used one
+                            of its alternative targets.
+                          format: int64
+                          type: integer
+                        failed:
+                          format: int64
+                          type: integer
+                        key:
+                          description: Key stays the same when a revision moves the
+                            step or gives it another target.
+                          type: string
+                        lastReplay:
+                          description: LastReplay is the number of the last replay
+                            that came to it.
+                          format: int64
+                          type: integer
+                        milliseconds:
+                          format: int64
+                          type: integer
+                        reached:
+                          description: Reached counts the replays that came to it.
+                          format: int64
+                          type: integer
+                        recoveries:
+                          description: Recoveries counts the steps that each rung
+                            of the ladder has recovered.
+                          properties:
+                            agent:
+                              format: int32
+                              type: integer
+                            model:
+                              format: int32
+                              type: integer
+                            selector:
+                              format: int32
+                              type: integer
+                          required:
+                          - agent
+                          - model
+                          - selector
+                          type: object
+                        skipped:
+                          format: int64
+                          type: integer
+                        taken:
+                          format: int64
+                          type: integer
+                        title:
+                          type: string
+                        when:
+                          description: When is the condition under which it is taken.
+                          type: string
+                      required:
+                      - key
+                      - lastReplay
+                      - milliseconds
+                      - reached
+                      - title
+                      type: object
+                    type: array
+                type: object
             type: object
         required:
         - spec
