@@ -169,6 +169,11 @@ func TestPaginate(t *testing.T) {
 		}),
 		reason: v1alpha1.ReasonLimitExceeded, message: "leads back to page 1",
 	}, flow{
+		name: "a list of one page", steps: loop + "}", rest: block, page: `<ul><li>1</ul><a href=/help>Help</a><button disabled>Older</button>`, output: `{rows: ["1"]}`,
+	}, flow{
+		name: "a pager by another name is not the last page", steps: loop + "}", rest: block, page: `<ul><li>1</ul><a href=/2>Older entries »</a>`,
+		output: `{rows: ["1"]}`, reason: v1alpha1.ReasonTargetNotFound, message: "seems to lead to a next page",
+	}, flow{
 		name: "a pager that does nothing", steps: loop + "}", rest: block, page: `<ul><li>1</ul><a href=#>Next</a>`,
 		output: `{rows: ["1"]}`, reason: v1alpha1.ReasonTargetNotFound, message: "did not change",
 	})

@@ -103,6 +103,8 @@ func (a *Actor) Turn(ctx context.Context, step *v1alpha1.Step, pages Pages, opti
 	more := func(a *action, ctx context.Context) (more bool, err error) {
 		more, digest, err = a.tab.Pager(ctx, a.query, a.stuck)
 		switch {
+		case !more && err == nil && len(pages) == 0:
+			return false, a.doubtOnlyPage(ctx)
 		case !more:
 			return false, err
 		case pages[digest] > 0:
@@ -113,4 +115,30 @@ func (a *Actor) Turn(ctx context.Context, step *v1alpha1.Step, pages Pages, opti
 		return true, nil
 	}
 	return a.Do(ctx, click, append(options, func(a *action) { a.verb, a.provided, a.recovery.revised = turn, more, step })...)
+}
+
+const onwards = `^\s*(?:(?:[Gg]o to )?[Nn]ext(?: [Pp]age| [Rr]esults|\s*\d+)?|[Oo]lder(?: \w+)?|[Ll]oad more|Weiter|Nächste(?: Seite)?|Suivante?|Siguiente|Volgende)\s*[›»>→]?\s*$`
+
+// pagers are what sites commonly lead to a second page with.
+var pagers = []v1alpha1.Locator{
+	{CSS: `a[rel~=next], a[href$="page=2"], a[href*="page=2&"], a[href$="/page/2"], a[href$="/page/2/"]`},
+	{Role: "link", Name: onwards, Match: v1alpha1.MatchRegex},
+	{Role: "button", Name: onwards, Match: v1alpha1.MatchRegex},
+}
+
+// doubtOnlyPage fails a list that has no control of the step's but another that leads on: to end there would pass a part off as the whole.
+func (a *action) doubtOnlyPage(ctx context.Context) error {
+	if disabled, err := a.tab.Shows(ctx, a.query.Target); disabled || err != nil {
+		return err
+	}
+	for _, pager := range pagers {
+		q := a.query
+		q.Target = &v1alpha1.Target{Locator: pager, Within: a.query.Target.Within}
+		if more, _, err := a.tab.Pager(ctx, q, nil); err != nil {
+			return err
+		} else if more {
+			return protocol.Fail(v1alpha1.ReasonTargetNotFound, "no %s, though the page has another control that seems to lead to a next page. If it does not, end the loop with until", a.query)
+		}
+	}
+	return nil
 }
