@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 
@@ -184,7 +185,7 @@ func TestASecretGoesOnlyToItsOrigins(t *testing.T) {
 	}
 	const holder = `<iframe srcdoc="<label>Word <input oninput=parent.log(value)></label>"></iframe>`
 	pages["/holder"] = holder
-	flows := append(refusals,
+	flows := append(slices.Clone(refusals),
 		flow{name: "a frame that inherits its origin", page: holder, steps: inFrame, log: []string{canary}},
 		flow{name: "its own address", steps: `- {action: goto, value: "/say?it={{ word }}"}`, log: []string{url.QueryEscape(canary)}},
 		flow{

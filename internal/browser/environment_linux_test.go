@@ -10,13 +10,13 @@ import (
 
 func TestChromeInheritsNoSecrets(t *testing.T) {
 	t.Setenv("ROTE_INPUT_PASSWORD", "heron-4417")
-	real, err := Find()
+	found, err := Find()
 	if err != nil {
 		t.Fatal(err)
 	}
 	// Chrome writes its title over its environment, so a wrapper copies that first.
 	dir := t.TempDir()
-	wrapper := fmt.Sprintf("#!/bin/sh\ncat /proc/$$/environ > '%s/environ'\nexec '%s' \"$@\"\n", dir, real)
+	wrapper := fmt.Sprintf("#!/bin/sh\ncat /proc/$$/environ > '%s/environ'\nexec '%s' \"$@\"\n", dir, found)
 	if err := os.WriteFile(filepath.Join(dir, "chrome"), []byte(wrapper), 0o700); err != nil { //nolint:gosec // It is a program.
 		t.Fatal(err)
 	}

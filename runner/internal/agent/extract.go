@@ -168,7 +168,7 @@ func (e *explorer) learnRows(ctx context.Context, p *proposal, step *v1alpha1.St
 	if field := step.Fields[0]; field.Pattern != "" || field.Type != "" || field.Attribute != "" {
 		return errors.New("a list of plain values must be whole texts of the page; give objects instead")
 	} else if field.Target != nil {
-		field.Target.Within = append(step.Target.Within, step.Target.Locator)
+		field.Target.Within = append(slices.Clone(step.Target.Within), step.Target.Locator)
 		step.Target = field.Target
 	}
 	step.Fields = nil

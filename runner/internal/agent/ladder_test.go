@@ -14,8 +14,8 @@ const (
 	toBills = `{action: click, intent: Open the invoices, target: {role: link, name: Billing}, timeout: 1s}, {action: assert, target: {text: Your invoices}, expect: {visible: true}}`
 )
 
-func billingTrial(t *testing.T, home string) (*trial, *v1alpha1.ScriptSpec) {
-	tr := newTrial(t, "Open the invoices.", map[string]string{"/": home, "/bills": "<h1>Your invoices</h1>", "/help": "<h1>Help</h1>"})
+func billingTrial(t *testing.T) (*trial, *v1alpha1.ScriptSpec) {
+	tr := newTrial(t, "Open the invoices.", map[string]string{"/": newMenu, "/bills": "<h1>Your invoices</h1>", "/help": "<h1>Help</h1>"})
 	return tr, written(t, tr.work.URL, toBills)
 }
 
@@ -29,7 +29,7 @@ func wantRecoveries(tr *trial, result protocol.Result, want v1alpha1.Recoveries,
 }
 
 func TestOneCallRepairsATargetAndLayoutsThatAlternateNeedNoMore(t *testing.T) {
-	tr, spec := billingTrial(t, newMenu)
+	tr, spec := billingTrial(t)
 	tr.relocated = "Statements"
 	result := tr.recover(spec, givesUp)
 	spec = wantRecoveries(tr, result, v1alpha1.Recoveries{Model: 1}, 1)
@@ -48,7 +48,7 @@ func TestOneCallRepairsATargetAndLayoutsThatAlternateNeedNoMore(t *testing.T) {
 }
 
 func TestAWrongRepairIsNotKept(t *testing.T) {
-	tr, spec := billingTrial(t, newMenu)
+	tr, spec := billingTrial(t)
 	tr.relocated, spec.Steps[2].Timeout = "Help", spec.Steps[1].Timeout
 	if result := tr.recover(spec, givesUp); result.Failure == nil || result.Script != nil {
 		t.Errorf("got %+v", result)
@@ -79,7 +79,7 @@ func TestARepairKeepsFollowingTheInput(t *testing.T) {
 }
 
 func TestARunThatWaitedGoesOnWithTheOthersRepair(t *testing.T) {
-	tr, spec := billingTrial(t, newMenu)
+	tr, spec := billingTrial(t)
 	tr.relocated = "Statements"
 	tr.turn.Script = tr.passed(tr.recover(spec, givesUp))
 	if learned := wantRecoveries(tr, tr.recover(spec, givesUp), v1alpha1.Recoveries{}, 0); learned != nil && learned.Steps[1].Target.Name != "Statements" {
@@ -105,7 +105,7 @@ func TestAPageThatOnlySometimesComesIsMadeConditional(t *testing.T) {
 }
 
 func TestThePolicyCapsTheLadder(t *testing.T) {
-	tr, spec := billingTrial(t, newMenu)
+	tr, spec := billingTrial(t)
 	for recovery, calls := range map[v1alpha1.Recovery]int64{v1alpha1.RecoveryNone: 0, v1alpha1.RecoverySelector: 0, v1alpha1.RecoveryModel: 1, v1alpha1.RecoveryAgent: 2} {
 		tr.work.Recovery = recovery
 		result := tr.recover(spec, givesUp)

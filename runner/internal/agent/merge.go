@@ -99,7 +99,7 @@ func (e *explorer) record(branch script.Branch, choices []string) {
 	}
 	switch {
 	case branch != nil:
-		e.Script.Explored = append(explored, values)
+		e.Script.Explored = append(e.Script.Explored, values)
 	case len(explored) == 1:
 		maps.Copy(values, explored[0])
 		explored[0] = values
