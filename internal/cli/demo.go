@@ -14,6 +14,7 @@ import (
 
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/demo"
+	"rote.dev/rote/internal/script"
 	"rote.dev/rote/sdk"
 )
 
@@ -23,16 +24,17 @@ func (a *app) demoCommand() *cobra.Command {
 		Use:         "demo",
 		Annotations: onlyHere,
 		Short:       "Download invoices from a sample portal; needs no cluster and no key",
-		Long: `Serve a small vendor portal on this machine, and download two invoices from it.
+		Long: `Serve a small vendor portal on this machine, and download invoices from it.
 
 With ROTE_MODEL set, the first Run explores from a prompt and the second replays what it
-learned. Without, both replay a sample Script.`,
+learned. Without, both replay a sample Script. Then the portal is redesigned: the third Run
+repairs the Script, and the fourth needs no repair.`,
 		Args: cobra.NoArgs,
 		RunE: a.withClient(func(ctx context.Context, client *sdk.Client, _ []string) error {
 			if address == "" {
 				return a.demo(ctx, client)
 			}
-			portal, stop, err := servePortal(address)
+			portal, stop, err := servePortal(address, demo.Portal())
 			if err != nil {
 				return usagef("cannot serve the portal: %v; give --serve a free address, such as 127.0.0.1:8080", err)
 			}
@@ -46,19 +48,20 @@ learned. Without, both replay a sample Script.`,
 	return command
 }
 
-func servePortal(address string) (origin string, stop func(), err error) {
+func servePortal(address string, site http.Handler) (origin string, stop func(), err error) {
 	listener, err := net.Listen("tcp", address)
 	if err != nil {
 		return "", nil, err
 	}
-	server := &http.Server{Handler: demo.Portal(), ReadTimeout: time.Minute}
+	server := &http.Server{Handler: site, ReadTimeout: time.Minute}
 	go func() { _ = server.Serve(listener) }()
 	return "http://" + listener.Addr().String(), func() { _ = server.Close() }, nil
 }
 
 func (a *app) demo(ctx context.Context, client *sdk.Client) error {
 	client.Warm()
-	portal, stop, err := servePortal("127.0.0.1:0")
+	site := demo.Portal()
+	portal, stop, err := servePortal("127.0.0.1:0", site)
 	if err != nil {
 		return err
 	}
@@ -78,22 +81,54 @@ func (a *app) demo(ctx context.Context, client *sdk.Client) error {
 		a.out.line("The prompt is: %s", manifests.Automations[0].Spec.Prompt)
 		a.out.line("The model works it out once. The second Run replays the Script that it learned.")
 	} else {
-		a.out.line("ROTE_MODEL is not set, so nothing is explored: both Runs replay the sample Script.")
+		a.out.line("ROTE_MODEL is not set, so nothing is explored: the Runs replay the sample Script.")
 		a.out.line("To see a model work the Script out from a prompt, set ROTE_MODEL to provider/name, with its key.")
 	}
 
+	fetch := func(title, month string, explore bool) (*v1alpha1.Run, error) {
+		a.out.line("\n%s", a.out.paint(bold, title+month))
+		run, err := a.watch(ctx, client, sdk.Request{Manifests: manifests, Inputs: map[string]string{"month": month}, Explore: explore}, a.out)
+		if err == nil && !gotInvoice(run, month) {
+			err = fmt.Errorf("the Run did not download the portal's invoice for %s, and only that; its trace shows what it did", month)
+		}
+		return run, err
+	}
 	for i, month := range []string{"2026-12", "2026-07"} {
-		a.out.line("\n%s", a.out.paint(bold, "The invoice for "+month))
-		req := sdk.Request{Manifests: manifests, Inputs: map[string]string{"month": month}, Explore: explore && i == 0}
-		run, err := a.watch(ctx, client, req, a.out)
-		if err != nil {
+		if _, err := fetch("The invoice for ", month, explore && i == 0); err != nil {
 			return err
 		}
-		if !gotInvoice(run, month) {
-			return fmt.Errorf("the Run did not download the portal's invoice for %s, and only that; its trace shows what it did", month)
-		}
 	}
-	a.out.line("\nBoth files are, byte for byte, the portal's invoices. Run your own with: rote run -f FILE")
+	site.Redesign()
+	repaired, err := fetch("The portal has been redesigned. The invoice for ", "2026-09", false)
+	if err == nil {
+		err = a.showRepair(ctx, client, repaired)
+	}
+	if err == nil {
+		_, err = fetch("With the repaired Script, the invoice for ", "2026-10", false)
+	}
+	if err == nil {
+		a.out.line("\nEach file is, byte for byte, the portal's invoice. Run your own with: rote run -f FILE")
+	}
+	return err
+}
+
+func (a *app) showRepair(ctx context.Context, client *sdk.Client, run *v1alpha1.Run) error {
+	if run.Status.Learned == nil {
+		a.out.line("\nThe Script needed no repair.")
+		return nil
+	}
+	before, err := client.Script(ctx, run.Namespace, run.Status.Script.Name)
+	if err != nil {
+		return err
+	}
+	after, err := client.Script(ctx, run.Namespace, run.Status.Learned.Name)
+	if err != nil {
+		return err
+	}
+	a.out.line("\n%s", a.out.paint(bold, "What the Run changed in the Script"))
+	for _, change := range script.Diff(&before.Spec, &after.Spec) {
+		a.out.line("%s", change)
+	}
 	return nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"html/template"
 	"net/http"
 	"strings"
+	"sync/atomic"
 )
 
 // The portal's one account. The sample Secret holds the same values.
@@ -23,16 +24,19 @@ const (
 //go:embed pages
 var pages embed.FS
 
-type portal struct {
-	pages *template.Template
+// Site is the vendor portal: a sign-in at /login, and a table of invoices with their PDFs at /invoices.
+type Site struct {
+	http.Handler
+	redesigned atomic.Bool
+	pages      *template.Template
 	// One account needs only one session, so signing in any number of times takes no memory.
 	session string
 }
 
-// Portal returns the vendor portal: a sign-in at /login, and a table of invoices with their PDFs at /invoices.
-func Portal() http.Handler {
-	p := &portal{pages: template.Must(template.ParseFS(pages, "pages/*.html")), session: rand.Text()}
+// Portal returns the portal in its first design.
+func Portal() *Site {
 	mux := http.NewServeMux()
+	p := &Site{Handler: mux, pages: template.Must(template.ParseFS(pages, "pages/*.html")), session: rand.Text()}
 	mux.Handle("GET /{$}", http.RedirectHandler("/invoices", http.StatusSeeOther))
 	mux.HandleFunc("GET /portal.css", func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "max-age=3600")
@@ -45,18 +49,24 @@ func Portal() http.Handler {
 		p.show(w, http.StatusOK, "invoices.html", invoices)
 	}))
 	mux.HandleFunc("GET /invoices/{month}/pdf", p.signedIn(serveInvoice))
-	return mux
+	return p
 }
 
-func (p *portal) show(w http.ResponseWriter, status int, page string, data any) {
+// Redesign gives the portal another layout and other words, and leaves its addresses and its data as they are.
+func (p *Site) Redesign() { p.redesigned.Store(true) }
+
+func (p *Site) show(w http.ResponseWriter, status int, page string, data any) {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.Header().Set("Cache-Control", "no-store")
 	w.WriteHeader(status)
+	if p.redesigned.Load() {
+		page = "new-" + page
+	}
 	// The only error left is a client that has gone away.
 	_ = p.pages.ExecuteTemplate(w, page, data)
 }
 
-func (p *portal) signIn(w http.ResponseWriter, r *http.Request) {
+func (p *Site) signIn(w http.ResponseWriter, r *http.Request) {
 	r.Body = http.MaxBytesReader(w, r.Body, maxFormBytes)
 	if !strings.EqualFold(r.PostFormValue("username"), Username) || r.PostFormValue("password") != Password {
 		p.show(w, http.StatusUnauthorized, "login.html", "That username and password do not match.")
@@ -71,7 +81,7 @@ func signOut(w http.ResponseWriter, r *http.Request) {
 	http.Redirect(w, r, "/login", http.StatusSeeOther)
 }
 
-func (p *portal) signedIn(next http.HandlerFunc) http.HandlerFunc {
+func (p *Site) signedIn(next http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		if cookie, err := r.Cookie(sessionCookie); err != nil || cookie.Value != p.session {
 			http.Redirect(w, r, "/login", http.StatusSeeOther)
