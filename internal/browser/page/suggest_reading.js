@@ -119,26 +119,32 @@ function byNeighbour(holder) {
  * @param {Sample} sample
  */
 function waysToValue(sample) {
-  return holdersOf(document, sample).map((holder) => {
-    const { text, quote } = reading(holder, sample);
-    const own = ownLocators(holder).filter((level) => level.label || level.placeholder || (level.name ?? level.text ?? level.hasText ?? level.title ?? level.altText) === undefined);
-    const lead = collapse(text.slice(0, text.indexOf(quote)).replace(/[^\p{L}:]+$/u, ''));
-    if (/^\D{3,60}$/.test(lead)) own.unshift({ text: lead, match: 'contains' });
-    const bare = own.splice(-1);
-    const scopes = enclosuresOf(holder);
-    const row = closest(parentOf(holder), ITEMS);
-    const inRow = row ? locatorsInItem(row, holder, [], false).slice(0, 1) : [];
-    const byRow = scopes.slice(0, 2).flatMap(({ locator, texts = [] }) => texts.slice(0, 8).flatMap((hasText) => inRow.map((level) => [{ ...locator, hasText }, level])));
-    const scoped = scopes.flatMap(({ locator, texts }) => (texts ? [] : [...own, ...bare].map((level) => [locator, level])));
-    const heading = /^(heading|status|alert|main|article)$/.test(roleOf(holder)) ? [...bare, { css: holder.localName }] : [];
-    const paths = [...[...own, ...byNeighbour(holder), ...heading].map((level) => [level]), ...byRow, ...scoped, [{ css: `body ${wayDown(document.body, holder)}` }]];
-    const unique = paths.filter((path) => {
-      const [only, another] = resolve(path).matches;
-      return only && !another && encloses(only, holder) && once(readingOf, only) === text;
-    });
-    const around = row ?? closest(parentOf(holder), (at) => shownText(at) !== text);
-    return { text, quote, paths: unique, near: around ? bounded(shownText(around)) : '' };
+  return holdersOf(document, sample).map((holder) => placeOfValue(holder, sample));
+}
+
+/**
+ * @param {Element} holder
+ * @param {Sample} sample
+ */
+function placeOfValue(holder, sample) {
+  const { text, quote } = reading(holder, sample);
+  const own = ownLocators(holder).filter((level) => level.label || level.placeholder || (level.name ?? level.text ?? level.hasText ?? level.title ?? level.altText) === undefined);
+  const lead = collapse(text.slice(0, text.indexOf(quote)).replace(/[^\p{L}:]+$/u, ''));
+  if (/^\D{3,60}$/.test(lead)) own.unshift({ text: lead, match: 'contains' });
+  const bare = own.splice(-1);
+  const scopes = enclosuresOf(holder);
+  const row = closest(parentOf(holder), ITEMS);
+  const inRow = row ? locatorsInItem(row, holder, [], false).slice(0, 1) : [];
+  const byRow = scopes.slice(0, 2).flatMap(({ locator, texts = [] }) => texts.slice(0, 8).flatMap((hasText) => inRow.map((level) => [{ ...locator, hasText }, level])));
+  const scoped = scopes.flatMap(({ locator, texts }) => (texts ? [] : [...own, ...bare].map((level) => [locator, level])));
+  const heading = /^(heading|status|alert|main|article)$/.test(roleOf(holder)) ? [...bare, { css: holder.localName }] : [];
+  const paths = [...[...own, ...byNeighbour(holder), ...heading].map((level) => [level]), ...byRow, ...scoped, [{ css: `body ${wayDown(document.body, holder)}` }]];
+  const unique = paths.filter((path) => {
+    const [only, another] = resolve(path).matches;
+    return only && !another && encloses(only, holder) && once(readingOf, only) === text;
   });
+  const around = row ?? closest(parentOf(holder), (at) => shownText(at) !== text);
+  return { text, quote, paths: unique, near: around ? bounded(shownText(around)) : '' };
 }
 
 expose({ waysToRows, waysToValue });
