@@ -13,6 +13,7 @@ import (
 	"rote.dev/rote/internal/script"
 	"rote.dev/rote/internal/secret"
 	"rote.dev/rote/runner/internal/act"
+	"rote.dev/rote/runner/internal/heal"
 )
 
 // lastLookTimeout bounds the picture of a failure, which a stuck page never gives.
@@ -57,6 +58,7 @@ func (a *attempt) run(ctx context.Context) error {
 	actor := act.New(act.Config{
 		Work: work, Host: a.host, Browser: b, Scope: scope, Trace: a.folder.trace, Redactor: a.redactor,
 		Usage: a.usage, Pause: timeout.pause, Consult: a.consult, Dir: a.folder.dir, Files: files,
+		Selector: heal.Selector{}, Printer: heal.Selector{},
 	})
 	a.actor = actor
 	err = a.play(ctx)
