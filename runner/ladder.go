@@ -83,6 +83,9 @@ func (l *ladder) awaitTurn(ctx context.Context, stop *act.Stop) (adopted bool, e
 		}
 		l.actor.DeclareNew(slices.Collect(script.Steps(l.agent.Script)))
 		return true, nil
+	case turn.Script != nil:
+		// The Host hands each Script over once, and this Run has no turn yet.
+		return l.awaitTurn(ctx, stop)
 	}
 	l.hasTurn = true
 	return false, nil

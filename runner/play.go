@@ -36,6 +36,9 @@ func (a *attempt) play(ctx context.Context) error {
 	} else {
 		err = player.Play(ctx, 0)
 		a.result.Steps = player.Facts()
+		if rungs.base != work.Script {
+			a.result.Adopted = script.Digest(rungs.base)
+		}
 	}
 	a.result.Recoveries.Selector, a.result.Recoveries.Model = a.actor.Recoveries().Selector, a.actor.Recoveries().Model
 	if err == nil {

@@ -32,6 +32,8 @@ type Result struct {
 	// Script is what the attempt learned: by exploring, or as a revision of the Script that it replayed.
 	// An attempt that failed has one only if it ended in a declared outcome.
 	Script *v1alpha1.ScriptSpec `json:"script,omitempty"`
+	// Adopted is the digest of the Script from a Turn that the attempt went on with, if any.
+	Adopted string `json:"adopted,omitempty"`
 	// Changes gives the reason for each change of a revision. Fingerprints alone have none.
 	Changes    []string            `json:"changes,omitempty"`
 	Recoveries v1alpha1.Recoveries `json:"recoveries,omitzero"`
