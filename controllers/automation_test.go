@@ -38,7 +38,7 @@ func TestOneRunExploresAndTheOthersReplayWhatItLearns(t *testing.T) {
 	if *a.Status.ActiveScript != *learned || script.OwnerReferences[0].UID != a.UID {
 		t.Errorf("active: %v; owners: %v", a.Status.ActiveScript, script.OwnerReferences)
 	}
-	if _, _, work = s.claim("third"); work.Mode != v1alpha1.ModeReplay || work.Model != nil || len(work.Script.Steps) != 2 {
+	if _, _, work = s.claim("third"); work.Mode != v1alpha1.ModeReplay || work.Model == nil || len(work.Script.Steps) != 2 {
 		t.Errorf("%+v", work)
 	}
 

@@ -143,6 +143,7 @@ func TestTwentyRunsMakeOneRepair(t *testing.T) {
 			})
 		}
 	}
+	skewed.skipped.Add(int64(time.Minute))
 	c.ok(repairer.runner.Finish(t.Context(), repair))
 	learned := c.run(repairer.name, v1alpha1.PhaseSucceeded, "").Status.Learned
 	var others []string
@@ -151,12 +152,13 @@ func TestTwentyRunsMakeOneRepair(t *testing.T) {
 		if m.turn.Script == nil || script.Digest(m.turn.Script) != learned.Digest {
 			t.Fatalf("%s got %+v", m.name, m.turn)
 		}
-		c.ok(m.runner.Finish(t.Context(), protocol.Result{Steps: []protocol.StepFacts{{Key: "k", Taken: 1}}}))
+		c.ok(m.runner.Finish(t.Context(), protocol.Result{Adopted: learned.Digest, Steps: []protocol.StepFacts{{Key: "k", Taken: 1}}}))
 		others = append(others, m.name)
 	}
 	for _, name := range others {
-		if replayed := c.run(name, v1alpha1.PhaseSucceeded, "").Status.Script; *replayed != *learned {
-			t.Errorf("%s shows %v", name, replayed)
+		status := c.run(name, v1alpha1.PhaseSucceeded, "").Status
+		if claim := status.Runner; *status.Script != *learned || claim.Deadline.Sub(claim.ClaimTime.Time) < plan.DefaultTimeout+time.Minute {
+			t.Errorf("%s shows %v, and its wait did not pause its timeout: %+v", name, status.Script, claim)
 		}
 	}
 	status := c.automation(v1alpha1.ReasonScriptReady).Status
@@ -176,6 +178,21 @@ func TestTheTurnOutlivesNoRunAndTwoFailuresEndIt(t *testing.T) {
 		if m := c.next(); m.turn.Refused == "" {
 			t.Errorf("%s got %+v", m.name, m.turn)
 		}
+	}
+}
+
+func TestARunThatCannotUseARepairMakesItsOwnAndLosesNeither(t *testing.T) {
+	c := newCrowd(t, 2)
+	c.ok(c.holder().runner.Finish(t.Context(), repaired("Finished")))
+	m, own := c.next(), repaired("Done")
+	if turn := must(m.runner.Turn(t.Context())); m.turn.Script == nil || turn != (protocol.Turn{}) {
+		t.Fatalf("got %+v, and then %+v", m.turn, turn)
+	}
+	own.Script.Steps[0].Intent = "Open"
+	c.ok(m.runner.Finish(t.Context(), own))
+	merged := await(c.space, c.run(m.name, v1alpha1.PhaseSucceeded, "").Status.Learned.Name, func(*v1alpha1.Script) bool { return true })
+	if steps := merged.Spec.Steps; steps[0].Intent != "Open" || steps[1].Target.Text != "Finished" {
+		t.Errorf("%+v", steps)
 	}
 }
 

@@ -40,7 +40,6 @@ func (r *runReconciler) follow(ctx context.Context, run *v1alpha1.Run, now time.
 		}
 		return again, r.extendJob(ctx, run)
 	}
-	run.Status.Script = cmp.Or(claim.Script, run.Status.Script)
 	result := plan.Judge(run, *ended)
 	unkept, err := r.teach(ctx, run, result, now)
 	if err != nil {

@@ -76,7 +76,7 @@ func (r *runReconciler) storeLesson(ctx context.Context, run *v1alpha1.Run, less
 	if err := r.cached.Status().Update(ctx, a); err != nil {
 		return client.IgnoreNotFound(err)
 	}
-	run.Status = taught.Status
+	run.Status.Script, run.Status.Learned = taught.Status.Script, taught.Status.Learned
 	r.tell(a, learningEvents(before, &a.Status))
 	for _, ref := range dropped {
 		if err := r.deleteScript(ctx, a, ref); err != nil {
@@ -110,11 +110,8 @@ func (r *runReconciler) inUse(ctx context.Context, a *v1alpha1.Automation, name 
 	}
 	return slices.ContainsFunc(users.Items, func(user v1alpha1.Automation) bool { return user.UID != a.UID }) ||
 		slices.ContainsFunc(runs, func(run v1alpha1.Run) bool {
-			replayed := run.Status.Script
-			if claim := run.Status.Runner; claim != nil {
-				replayed = cmp.Or(claim.Script, replayed)
-			}
-			return !run.Status.Phase.Finished() && replayed != nil && replayed.Name == name
+			is := func(ref *v1alpha1.ScriptRef) bool { return ref != nil && ref.Name == name }
+			return !run.Status.Phase.Finished() && (is(run.Status.Script) || run.Status.Runner != nil && is(run.Status.Runner.Script))
 		})
 }
 

@@ -22,13 +22,13 @@ steps:
 - {action: click, target: {role: button, name: Open, hasText: a, nth: -1, match: contains, within: [{css: iframe}]}, button: right, count: 2,
    modifiers: [Shift], position: {left: 1, top: 2}, opensTab: side, dialog: {accept: true, text: a}}
 - {action: drag, tab: side, target: {altText: a}, to: {title: b}, when: "month != ''", whenVisible: {testId: c}, optional: true}
-- {action: select, target: {label: Size}, values: [a, b]}
+- {action: select, target: {label: Size, fingerprint: {role: combobox, name: Size, risk: review, marks: "1"}}, alternatives: [{label: Fit}], values: [a, b]}
 - {action: fill, target: {placeholder: Password}, value: "{{ password }}"}
 - {action: download, target: {xpath: //a}, fileName: a.pdf, once: a, saveAs: pdf}
 - {action: extract, file: "{{ pdf }}", saveAs: text}
 - {action: forEach, block: closed, as: each, over: "[]"}
 - {action: paginate, block: page, target: {text: Next}, until: "false", limit: 5}
-- {action: assert, that: "true", message: a, outcome: Closed}
+- {action: assert, that: "true", guard: month, task: check, message: a, outcome: Closed}
 - {action: assert, target: {css: input}, expect: {visible: true, text: a, containsText: a, value: a, checked: false, count: 1, url: /a, title: a, aria: "- textbox"}}
 blocks:
 - {name: closed, steps: [{action: finish, outcome: Closed}]}
@@ -38,7 +38,9 @@ blocks:
   - {action: extract, target: {role: cell, within: [{ref: row}]}, saveAs: cells, all: true, min: 0,
      fields: [{name: sum, target: {css: b}, attribute: title, pattern: "(.+)", type: money, locale: de-DE, optional: true}]}
 interrupts: [{target: {text: Closed}, block: closed}]
-output: cells`
+output: cells
+explored: [{}, {month: "1"}]
+tasks: [{name: check, digest: a}]`
 
 // keysOf lists the JSON keys of a type of this API, at any depth.
 func keysOf(t reflect.Type) (keys []string) {

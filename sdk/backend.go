@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"rote.dev/rote/api/v1alpha1"
+	"rote.dev/rote/internal/plan"
 )
 
 // backend is where a Client's objects are kept and its Runs are carried out: this machine, or a cluster.
@@ -13,6 +14,11 @@ type backend interface {
 	place() string
 	automation(ctx context.Context, namespace, name string) (*v1alpha1.Automation, error)
 	script(ctx context.Context, namespace, name string) (*v1alpha1.Script, error)
+	automations(ctx context.Context) ([]*v1alpha1.Automation, error)
+	// scriptsOf looks up an Automation's revisions and its user's Script, and nothing else.
+	scriptsOf(a *v1alpha1.Automation) plan.Objects
+	// obey has an order carried out, and returns the Automation as it is then.
+	obey(ctx context.Context, a *v1alpha1.Automation, order plan.Order) (*v1alpha1.Automation, error)
 	// runs lists the Runs with the given name or, with "", all.
 	runs(ctx context.Context, name string) ([]*v1alpha1.Run, error)
 	// watch passes on the Run as it is, and each change, until see returns false.
@@ -32,7 +38,7 @@ func (c *Client) Run(ctx context.Context, req Request) (*v1alpha1.Run, error) {
 	return c.backend.carryOut(ctx, req)
 }
 
-// Automation returns an Automation, or nil. A state folder has only its status, once it has learned a Script.
+// Automation returns an Automation, or nil. A state folder has only its status and scriptRef, once a Run has ended.
 func (c *Client) Automation(ctx context.Context, namespace, name string) (*v1alpha1.Automation, error) {
 	return c.backend.automation(ctx, namespace, name)
 }

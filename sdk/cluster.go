@@ -19,6 +19,7 @@ import (
 	"k8s.io/client-go/util/retry"
 
 	"rote.dev/rote/api/v1alpha1"
+	"rote.dev/rote/internal/plan"
 )
 
 // Cluster names a cluster and a namespace, as kubectl's flags do. The zero value is the current context.
@@ -95,6 +96,25 @@ func (c *cluster) automation(ctx context.Context, namespace, name string) (*v1al
 
 func (c *cluster) script(ctx context.Context, namespace, name string) (*v1alpha1.Script, error) {
 	return get[v1alpha1.Script](ctx, c, "scripts", namespace, name)
+}
+
+func (c *cluster) automations(ctx context.Context) (all []*v1alpha1.Automation, err error) {
+	var list v1alpha1.AutomationList
+	if err := c.request("GET", "automations", c.namespace).Do(ctx).Into(&list); apierrors.IsNotFound(err) {
+		return nil, inputErrorf("%s has no Automations; install Rote there, or choose another --context", c.host)
+	} else if err != nil {
+		return nil, err
+	}
+	for i := range list.Items {
+		all = append(all, &list.Items[i])
+	}
+	return all, nil
+}
+
+func (c *cluster) scriptsOf(a *v1alpha1.Automation) plan.Objects {
+	return objects{manifests: &Manifests{}, stored: func(ctx context.Context, name string) (*v1alpha1.Script, error) {
+		return c.script(ctx, a.Namespace, name)
+	}}
 }
 
 func named(request *rest.Request, name string) *rest.Request {

@@ -31,6 +31,8 @@ type host struct {
 	// began is when the attempt did, and taught says that the Automation has been told of its end.
 	began  time.Time
 	taught bool
+	// handed is the last Script that Turn has given the attempt.
+	handed *v1alpha1.ScriptRef
 	// endTurn is set while the attempt has the turn to repair.
 	endTurn func()
 }

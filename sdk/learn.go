@@ -146,7 +146,7 @@ func (h *host) Turn(ctx context.Context) (protocol.Turn, error) {
 	var turn *protocol.Turn
 	if err = h.state.loadStatus(req.Automation); err == nil {
 		req.Now, req.Automation.Status.Repairer = time.Now(), nil
-		turn, err = plan.TakeTurn(ctx, req, req.Run.Status.Script, h.decision.Source)
+		turn, err = plan.TakeTurn(ctx, req, cmp.Or(h.handed, req.Run.Status.Script), h.decision.Source)
 	}
 	if plan.HasTurn(req.Automation, req.Run) {
 		h.endTurn = unlock
@@ -157,10 +157,9 @@ func (h *host) Turn(ctx context.Context) (protocol.Turn, error) {
 		return protocol.Turn{}, err
 	}
 	if turn.Script != nil {
-		req.Run.Status.Script = req.Automation.Status.ActiveScript
-		err = h.save(ctx)
+		h.handed = req.Automation.Status.ActiveScript
 	}
-	return *turn, err
+	return *turn, nil
 }
 
 func (h *host) freeTurn() {

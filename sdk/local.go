@@ -8,11 +8,14 @@ import (
 	"os"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"rote.dev/rote/api/v1alpha1"
+	"rote.dev/rote/internal/plan"
 )
 
 // local is the backend of this machine.
@@ -28,7 +31,39 @@ func (l local) automation(_ context.Context, namespace, name string) (*v1alpha1.
 	if found, err := l.state.readJSON(automationKey(a, statusFile), &a.Status); !found {
 		return nil, l.state.unusable(err)
 	}
-	return a, nil
+	var own ownScript
+	found, err := l.state.readJSON(automationKey(a, ownFile), &own)
+	if found {
+		a.Spec.ScriptRef = &own.Ref
+	}
+	return a, l.state.unusable(err)
+}
+
+func (l local) automations(ctx context.Context) (all []*v1alpha1.Automation, err error) {
+	if _, err := l.state.checkFormat(); err != nil {
+		return nil, l.state.unusable(err)
+	}
+	keys, _ := fs.Glob(os.DirFS(l.state.Path("")), "automations/*/*/"+statusFile) // The pattern is well formed.
+	for _, key := range keys {
+		parts := strings.Split(key, "/")
+		if a, err := l.automation(ctx, parts[1], parts[2]); err != nil {
+			return nil, err
+		} else if a != nil {
+			all = append(all, a)
+		}
+	}
+	return all, nil
+}
+
+func (l local) scriptsOf(a *v1alpha1.Automation) plan.Objects {
+	return objects{manifests: &Manifests{}, stored: func(_ context.Context, name string) (*v1alpha1.Script, error) {
+		if !plan.IsOwn(a, &v1alpha1.ScriptRef{Name: name}) {
+			return l.state.script(a.Namespace, name)
+		}
+		var own ownScript
+		_, err := l.state.readJSON(automationKey(a, ownFile), &own)
+		return &v1alpha1.Script{ObjectMeta: metav1.ObjectMeta{Namespace: a.Namespace, Name: name}, Spec: own.Spec}, l.state.unusable(err)
+	}}
 }
 
 func (l local) script(_ context.Context, namespace, name string) (*v1alpha1.Script, error) {

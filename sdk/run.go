@@ -100,7 +100,7 @@ func (l local) attempt(ctx context.Context, h *host, work protocol.Work) (result
 	if run.Status.Attempt == nil {
 		h.caller.started(run)
 	}
-	h.committed, h.taught, h.began = false, false, time.Now()
+	h.committed, h.taught, h.handed, h.began = false, false, nil, time.Now()
 	defer h.freeTurn()
 	chrome := l.chrome.start()
 	result = runner.Run(ctx, work, h, runner.WithChrome(chrome.wait))

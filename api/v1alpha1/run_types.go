@@ -186,9 +186,12 @@ type RunnerStatus struct {
 	// Source is the digest of the url, prompt, input names and user's Script that the Work came from.
 	// +optional
 	Source string `json:"source,omitempty"`
-	// Script is another Run's repair, which the runner was handed in the place of the Script that it began with.
+	// Script is another Run's repair, the last that the runner was handed.
 	// +optional
 	Script *ScriptRef `json:"script,omitempty"`
+	// QueuedSince is set while the runner waits for its turn to repair. Deadline has the wait up to then in it.
+	// +optional
+	QueuedSince *metav1.Time `json:"queuedSince,omitempty"`
 	// Progress names the step under way.
 	// +optional
 	Progress string `json:"progress,omitempty"`

@@ -1113,6 +1113,10 @@ func (in *RunnerStatus) DeepCopyInto(out *RunnerStatus) {
 		*out = new(ScriptRef)
 		**out = **in
 	}
+	if in.QueuedSince != nil {
+		in, out := &in.QueuedSince, &out.QueuedSince
+		*out = (*in).DeepCopy()
+	}
 	if in.Usage != nil {
 		in, out := &in.Usage, &out.Usage
 		*out = new(Usage)

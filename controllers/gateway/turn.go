@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"rote.dev/rote/api/v1alpha1"
@@ -33,9 +35,11 @@ func (s *Server) turn(ctx context.Context, who caller, request protocol.TurnRequ
 		}
 		had := plan.HasTurn(a, run)
 		req := plan.Request{Automation: a, Run: run, Objects: s.Objects(run.Namespace), Now: s.Clock.Now()}
-		switch turn, err = plan.TakeTurn(ctx, req, cmp.Or(claim.Script, run.Status.Script), claim.Source); {
-		case err != nil:
+		if turn, err = plan.TakeTurn(ctx, req, cmp.Or(claim.Script, run.Status.Script), claim.Source); err != nil {
 			return err
+		}
+		pauseDeadline(claim, turn == nil, req.Now)
+		switch {
 		case turn == nil:
 			claim.Progress = fmt.Sprintf("waiting for what Run %q repairs", a.Status.Repairer.Name)
 		case turn.Script != nil:
@@ -46,4 +50,15 @@ func (s *Server) turn(ctx context.Context, who caller, request protocol.TurnRequ
 		return nil
 	})
 	return turn, err
+}
+
+// pauseDeadline moves the deadline by the time that a runner has waited: at the end, and now and then before it.
+func pauseDeadline(claim *v1alpha1.RunnerStatus, waits bool, now time.Time) {
+	const interval = 30 * time.Second // The controller's grace after the deadline is longer.
+	if since := claim.QueuedSince; since != nil && (!waits || now.Sub(since.Time) >= interval) {
+		claim.Deadline, claim.QueuedSince = metav1.NewTime(claim.Deadline.Add(now.Sub(since.Time))), nil
+	}
+	if waits && claim.QueuedSince == nil {
+		claim.QueuedSince = new(metav1.NewTime(now))
+	}
 }

@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
@@ -119,6 +120,36 @@ func TestCluster(t *testing.T) {
 		})
 	}
 	yes, code := protocol.Answer{Approve: true}, protocol.Answer{Approve: true, Value: textedCode}
+
+	scene("revisions", func(s *stage) {
+		a, own := &v1alpha1.Automation{}, &v1alpha1.Script{}
+		must(0, api.Get(s.Context(), client.ObjectKey{Namespace: s.namespace, Name: "shop"}, a))
+		must(0, api.Get(s.Context(), client.ObjectKey{Namespace: s.namespace, Name: a.Spec.ScriptRef.Name}, own))
+		revised := &v1alpha1.Script{ObjectMeta: metav1.ObjectMeta{Namespace: s.namespace, Name: "shop-2"}, Spec: *own.Spec.DeepCopy()}
+		revised.Spec.Steps[1].Target.Name = "Pay"
+		must(0, api.Create(s.Context(), revised))
+		a.Status.ActiveScript = plan.RefTo(own)
+		a.Status.Revisions = []v1alpha1.Revision{{ScriptRef: *plan.RefTo(revised), Parent: plan.RefTo(own), Time: metav1.Now(), Review: "it is new"}}
+		a.Status.Statistics.Steps = []v1alpha1.StepStatistics{{Title: "step 2", Reached: 3, Taken: 1, Skipped: 2, Failed: 1, When: "count > 1"}}
+		must(0, api.Status().Update(s.Context(), a))
+
+		s.start("rote script show --cluster -n revisions").exits(0, "in review: it is new")
+		s.start("rote script diff --cluster -n revisions shop").exits(0, "changed target", `+ target: {"name":"Pay"`)
+		s.start("rote insights --cluster -n revisions").exits(0, "of 3 replays: 1 failed", "1 took it, 2 skipped it; when count > 1")
+		s.start("rote script rollback --cluster -n revisions").exits(2, "is no revision")
+		p := s.start("rote script promote --cluster -n revisions -o json")
+		var order plan.Order
+		s.until("an order", func() bool {
+			must(0, api.Get(s.Context(), client.ObjectKeyFromObject(a), a))
+			return json.Unmarshal([]byte(a.Annotations[plan.AnnotationOrder]), &order) == nil
+		})
+		if order.Verb != plan.Promote || order.Script != *plan.RefTo(revised) || a.Generation != 1 {
+			s.Errorf("%+v, in generation %d", order, a.Generation)
+		}
+		a.Status.ActiveScript, a.Status.LastOrder = &order.Script, &v1alpha1.OrderStatus{ID: order.ID}
+		must(0, api.Status().Update(s.Context(), a))
+		p.exits(0, "\"active\": {\n    \"name\": \"shop-2\"")
+	})
 
 	scene("follow", func(s *stage) {
 		p := s.atTerminal("rote run --cluster -n follow shop --input count=3 --dry-run -o json")

@@ -32,6 +32,7 @@ func Learn(ctx context.Context, req Request, lesson Lesson) (learned *v1alpha1.S
 	if HasTurn(a, run) {
 		defer func() { a.Status.Repairer = nil }()
 	}
+	showAdopted(a, run, lesson.Result.Adopted)
 	// A runner that was taken for lost may yet hand in its verdict, which is another lesson.
 	id := hash(fmt.Sprint(run.UID, cmp.Or(run.Status.Attempt, &v1alpha1.Attempt{}).Number, reasonOf(lesson.Result)))[:12]
 	if !slices.Contains(a.Status.Counted, id) {
@@ -103,6 +104,19 @@ func asks(spec *v1alpha1.ScriptSpec) bool {
 		}
 	}
 	return false
+}
+
+// showAdopted makes another Run's repair the Script that this one replayed.
+func showAdopted(a *v1alpha1.Automation, run *v1alpha1.Run, digest string) {
+	known := []*v1alpha1.ScriptRef{a.Status.ActiveScript}
+	for i := range a.Status.Revisions {
+		known = append(known, &a.Status.Revisions[i].ScriptRef)
+	}
+	for _, ref := range known {
+		if ref != nil && ref.Digest == digest && run.Status.Mode == v1alpha1.ModeReplay {
+			run.Status.Script = ref.DeepCopy()
+		}
+	}
 }
 
 // showLearned names the revision that holds what the Run learned: the Run's own, or the same from an earlier Run.

@@ -36,6 +36,7 @@ func acceptFacts(result *protocol.Result) {
 		step.Title, step.When, step.MS = clip(step.Title, maxTitle), clip(step.When, maxTitle), min(max(step.MS, 0), maxStepMillis)
 		step.Rung = v1alpha1.Recovery(clip(string(step.Rung), maxKey))
 	}
+	result.Adopted = clip(result.Adopted, maxKey)
 	r := &result.Recoveries
 	r.Selector, r.Model, r.Agent = max(r.Selector, 0), max(r.Model, 0), max(r.Agent, 0)
 }

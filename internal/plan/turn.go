@@ -16,20 +16,21 @@ func HasTurn(a *v1alpha1.Automation, run *v1alpha1.Run) bool {
 	return a.Status.Repairer != nil && a.Status.Repairer.UID == string(run.UID)
 }
 
-// TakeTurn answers a Run that wants a model to repair the Script replayed, which came from source. It returns nil while
-// the Run must wait. The caller stores the status if the turn has become the Run's. A Script in the answer is the active one.
-func TakeTurn(ctx context.Context, req Request, replayed *v1alpha1.ScriptRef, source string) (*protocol.Turn, error) {
+// TakeTurn answers a Run that wants a model to repair its Script, which came from source. seen is that
+// Script, or the last one that the Run was handed. It returns nil while the Run must wait.
+// The caller stores the status if the turn has become the Run's. A Script in the answer is the active one.
+func TakeTurn(ctx context.Context, req Request, seen *v1alpha1.ScriptRef, source string) (*protocol.Turn, error) {
 	a, run := req.Automation, req.Run
 	// The explorer has a turn of its own, and no Script that another Run could mend.
 	if HasTurn(a, run) || run.Status.Mode == v1alpha1.ModeExplore {
 		return &protocol.Turn{}, nil
 	}
-	if active := a.Status.ActiveScript; a.Status.Source == source && active != nil && *active != *replayed {
+	if active := a.Status.ActiveScript; a.Status.Source == source && active != nil && *active != *seen {
 		newer, err := intact(ctx, req.Objects, active)
 		if err != nil {
 			return nil, err
 		}
-		older, err := intact(ctx, req.Objects, replayed)
+		older, err := intact(ctx, req.Objects, seen)
 		if err != nil {
 			return nil, err
 		}

@@ -545,9 +545,14 @@ spec:
                     - message
                     - until
                     type: object
+                  queuedSince:
+                    description: QueuedSince is set while the runner waits for its
+                      turn to repair. Deadline has the wait up to then in it.
+                    format: date-time
+                    type: string
                   script:
-                    description: Script is another Run's repair, which the runner
-                      was handed in the place of the Script that it began with.
+                    description: Script is another Run's repair, the last that the
+                      runner was handed.
                     properties:
                       digest:
                         description: Digest is the SHA-256 of the Script's canonical
