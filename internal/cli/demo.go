@@ -14,7 +14,6 @@ import (
 
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/demo"
-	"rote.dev/rote/internal/script"
 	"rote.dev/rote/sdk"
 )
 
@@ -117,19 +116,16 @@ func (a *app) showRepair(ctx context.Context, client *sdk.Client, run *v1alpha1.
 		a.out.line("\nThe Script needed no repair.")
 		return nil
 	}
-	before, err := client.Script(ctx, run.Namespace, run.Status.Script.Name)
+	automation, err := client.FindAutomation(ctx, run.Namespace+"/"+run.Spec.AutomationRef.Name)
 	if err != nil {
 		return err
 	}
-	after, err := client.Script(ctx, run.Namespace, run.Status.Learned.Name)
-	if err != nil {
-		return err
+	comparison, err := client.Compare(ctx, automation, run.Status.Script.Name, run.Status.Learned.Name)
+	if err == nil {
+		a.out.line("\n%s", a.out.paint(bold, "What the Run changed, as `rote script diff` shows it"))
+		showComparison(a.out, comparison)
 	}
-	a.out.line("\n%s", a.out.paint(bold, "What the Run changed in the Script"))
-	for _, change := range script.Diff(&before.Spec, &after.Spec) {
-		a.out.line("%s", change)
-	}
-	return nil
+	return err
 }
 
 func gotInvoice(run *v1alpha1.Run, month string) bool {
