@@ -94,12 +94,18 @@ function pathsToItems(item, parts, word) {
  */
 function waysToList(handle) {
   const element = elementOf(handle);
-  const item = element && itemAround(element, [element]);
-  if (!element || !item) return [];
-  // A row that has no "PDF" yet is no item of the loop, and neither is the heading.
-  const text = item === element ? '' : shownText(element);
-  const constant = text && !/\d/.test(text) && text.length < 40 && fellows(item, [element]).filter((one) => wordFit(shownText(one), text)).length > 1;
-  return pathsToItems(item, [element], constant ? text : undefined);
+  // Two links side by side in a row are alike too, but no path tells them from those of the other rows.
+  for (let from = /** @type {Element | null | undefined} */ (element), tries = 0; element && from && tries < 3; tries++) {
+    const item = itemAround(from, [element]);
+    if (!item) break;
+    // A row that has no "PDF" yet is no item of the loop, and neither is the heading.
+    const text = item === element ? '' : shownText(element);
+    const constant = text && !/\d/.test(text) && text.length < 40 && fellows(item, [element]).filter((one) => wordFit(shownText(one), text)).length > 1;
+    const paths = pathsToItems(item, [element], constant ? text : undefined);
+    if (paths.length) return paths;
+    from = parentOf(item);
+  }
+  return [];
 }
 
 /**

@@ -92,3 +92,13 @@ func TestEditingATaskExploresOnlyThatOne(t *testing.T) {
 		t.Errorf("it took %d calls", result.Usage.ModelCalls)
 	}
 }
+
+func TestALoopStartsFromOneOfTwoLinksThatAreAlike(t *testing.T) {
+	row := func(tag string) string {
+		return `<div class=tag><h3>` + tag + `</h3><div class=files><a class=file href="/pdf?m=` + tag + `">PDF</a> <a class=file href="/text">Text</a></div></div>`
+	}
+	tr := newTrial(t, "Download every PDF.", map[string]string{"/": row("v2") + row("v1") + row("v0")})
+	result := tr.explore(says(`{done: true, steps: [{action: forEach, ref: <PDF>}, {action: download, ref: <PDF>}, {action: endLoop}]}`), givesUp)
+	tr.wantFiles(result, 3)
+	tr.wantFiles(tr.replay(result.Script), 3)
+}
