@@ -22,6 +22,8 @@ type ladder struct {
 	// base is the Script that the draft began as.
 	base    *v1alpha1.ScriptSpec
 	hasTurn bool
+	// declined is the digest of the last Script from a Turn that this Run could not go on with.
+	declined string
 	// asked holds the steps that the second rung has had, with how they first failed.
 	asked map[string]*protocol.Failure
 }
@@ -83,8 +85,9 @@ func (l *ladder) awaitTurn(ctx context.Context, stop *act.Stop) (adopted bool, e
 		}
 		l.actor.DeclareNew(slices.Collect(script.Steps(l.agent.Script)))
 		return true, nil
-	case turn.Script != nil:
+	case turn.Script != nil && script.Digest(turn.Script) != l.declined:
 		// The Host hands each Script over once, and this Run has no turn yet.
+		l.declined = script.Digest(turn.Script)
 		return l.awaitTurn(ctx, stop)
 	}
 	l.hasTurn = true
