@@ -85,6 +85,8 @@ type Portrait struct {
 	Before []*Traits `json:"before"`
 	After  []*Traits `json:"after"`
 	Far    []*Traits `json:"far"`
+	// Repeats says that the row beside the element's has its words too, which are then no data.
+	Repeats bool `json:"repeats"`
 	// Whole says that nothing in the document was too far away to be looked at.
 	Whole bool       `json:"whole"`
 	Page  PageTraits `json:"page"`
@@ -99,6 +101,8 @@ type Sitter struct {
 	Many bool
 	// InItem says that an input or a loop picks the element's row, so that the other rows hold no rivals.
 	InItem bool
+	// Bare leaves out the rivals.
+	Bare bool
 }
 
 // Portray describes an element, in a time that does not grow with the page. It returns nil if there is none.
@@ -109,7 +113,7 @@ func (t *Tab) Portray(ctx context.Context, s Sitter) (*Portrait, error) {
 	}
 	handle := 0
 	ask := func(w *world, path []level, out *sighting) error {
-		err := w.call(ctx, &seen, "portray", map[string]any{"path": path, "handle": handle, "need": s.Need, "many": s.Many, "alone": s.InItem})
+		err := w.call(ctx, &seen, "portray", map[string]any{"path": path, "handle": handle, "need": s.Need, "many": s.Many, "alone": s.InItem, "bare": s.Bare})
 		*out = seen.sighting()
 		return err
 	}

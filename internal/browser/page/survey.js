@@ -84,21 +84,23 @@ function portrait(element, alone) {
     before: before.map(rival),
     after: after.map(rival),
     far: far.filter((one) => !before.includes(one) && !after.includes(one)).map(rival),
+    repeats: roleOf(element) === 'button' || [item?.previousElementSibling, item?.nextElementSibling].some((one) => one && wordFit(shortText(one), self.name)),
     whole: Boolean(item) || boxes[0] === document.documentElement,
     page: pageTraits(),
   };
 }
 
 /**
- * @param {{path: Level[], handle: number, need: Need, many: boolean, alone: boolean}} query
+ * @param {{path: Level[], handle: number, need: Need, many: boolean, alone: boolean, bare: boolean}} query
  */
-function portray({ path, handle, need, many, alone }) {
+function portray({ path, handle, need, many, alone, bare }) {
   const { matches, level, frame } = handle ? { matches: [elementOf(handle)], level: 0, frame: false } : resolve(path, NEEDS[need]?.usable);
   const [match] = matches;
   if (!match) return { state: 'missing', level };
   if (frame) return { state: 'frame', level, handle: handleOf(match) };
   if (many) return { state: 'found', ...listPortrait(matches.filter((one) => one !== undefined)) };
   const element = standsFor(match, need);
+  if (bare) return { state: 'found', self: { ...traitsOf(element), ...settingOf(element) } };
   return { state: 'found', facts: factsOf(element, undefined, need), ...portrait(element, alone) };
 }
 

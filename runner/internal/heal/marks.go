@@ -59,6 +59,8 @@ const (
 	flagTwins  = "twins"  // something had
 	flagFramed = "framed" // the tab had other documents
 	flagValue  = "value"  // its text is data
+	flagPlaced = "placed" // it is whatever stands in its place in a list
+	flagSeries = "series" // a rival's name was its own with another number
 	flagPart   = "part"   // a list of parts of items
 )
 

@@ -46,7 +46,10 @@ func (Selector) Print(ctx context.Context, at *act.Lost) *v1alpha1.Fingerprint {
 	}
 	value := s.textIsData(p)
 	m := s.reader.portrait(p, value)
-	if s.picksItem() || s.byPosition() {
+	if s.placed(p.Self) {
+		m.add(markFlags, flagPlaced)
+	}
+	if s.picksItem() || s.placed(p.Self) {
 		// These are another row's on the next Run.
 		for _, kind := range []mark{markRow, markZone, markAddress, markRoute, markLeaf, markWeakID, markWeakField, markValue} {
 			delete(m, kind)
@@ -74,7 +77,16 @@ func (s *search) textIsData(p *browser.Portrait) bool {
 	if s.Need == browser.NeedLook || s.Need == "" {
 		return true
 	}
-	return s.worded() == "" && (s.byPosition() || s.picksItem()) && len(p.Self.Path) > 0 && (len(p.Self.Item) == 0 || p.Self.Role != "button")
+	return s.worded() == "" && (s.placed(p.Self) || s.picksItem() && !p.Repeats && !templated(s.Target.Locator))
+}
+
+// placed reports a target that picks an item of a list by its place.
+func (s *search) placed(t *browser.Traits) bool {
+	listed := !t.Furniture && slices.ContainsFunc(t.Path, func(tag string) bool { return tag == "tr" || tag == "li" || tag == "article" })
+	if s.picksItem() || s.pages() || family(t.Role) == "field" && !listed {
+		return false
+	}
+	return s.byPosition() && (listed || len(t.Item) > 0 || s.worded() == "") || s.loose() && listed && t.Label == "" && family(t.Role) == "other"
 }
 
 // storedName gives a name with inputs as their templates, and without what looks like data unless the target says it.
@@ -98,7 +110,7 @@ func (s *search) storedName(name string) string {
 // risk is that of the step on an element, whatever the step states.
 func (s *search) risk(facts *script.Element) v1alpha1.Risk {
 	action := s.Step.Action
-	if action == v1alpha1.ActionPaginate {
+	if s.pages() {
 		action = v1alpha1.ActionClick
 	}
 	var values []string
@@ -133,6 +145,8 @@ func (r reader) portrait(p *browser.Portrait, value bool) marks {
 		rival.marks[markFrame] = m[markFrame]
 		m[markOwnClasses] = without(m[markOwnClasses], rival.marks[markClasses])
 		switch other := r.key(rival, value); {
+		case t.Direction == "next" && sameLink(t, p.Self):
+			continue
 		case other == key && key != "":
 			r.place(rival, nil)
 			twins = true
@@ -143,6 +157,9 @@ func (r reader) portrait(p *browser.Portrait, value bool) marks {
 			m.add(markRivals, other)
 		default:
 			m.add(markWitnesses, other)
+		}
+		if len(self.name.numbers()) > 0 && number.ReplaceAllString(self.name.plain, "") == number.ReplaceAllString(rival.name.plain, "") {
+			m.add(markFlags, flagSeries)
 		}
 		// What a rival bears too says nothing of which is which.
 		for _, kind := range []mark{markID, markField, markTestID, markPurpose, markAddress, markRoute, markHint, markWeakField} {

@@ -21,19 +21,19 @@ type scales struct {
 }
 
 var standard = scales{
-	name: 4, alike: 3.5, words: 3, role: 1, floor: 6, lead: 1.5,
+	name: 4, alike: 3.5, words: 3, role: 1, floor: 5.6, lead: 1.5,
 	marks: map[mark]weight{
 		markTag:       {0.5, 0},
 		markID:        {3.5, 0.5},
 		markWeakID:    {1.5, 0},
-		markField:     {3.5, 1},
+		markField:     {4, 1},
 		markWeakField: {1.5, 0.5},
 		markTestID:    {4, 1},
 		markPurpose:   {2, 3},
 		markHint:      {1.5, 0},
 		markValue:     {1.5, 1},
 		markAddress:   {0.5, 0},
-		markRoute:     {0.5, 0.5},
+		markRoute:     {0.5, 1},
 		markLeaf:      {0.5, 0},
 		markDirection: {3.5, 0},
 		markClasses:   {1, 0},
@@ -41,9 +41,9 @@ var standard = scales{
 		markSection:   {2, 1.5},
 		markRow:       {2, 1},
 		markColumn:    {2, 2},
-		markAnchor:    {1, 0},
-		markRegion:    {0.5, 2},
-		markPath:      {1, 0},
+		markAnchor:    {1, 0.5},
+		markRegion:    {0.5, 1.5},
+		markPath:      {1.25, 0},
 		markZone:      {0.5, 1},
 		markBeside:    {1.5, 0},
 		markFrame:     {0.5, 0},
@@ -51,7 +51,7 @@ var standard = scales{
 }
 
 // aloneBonus is for the one element of a name, where the fingerprint knows that the name was enough.
-const aloneBonus = 3.5
+const aloneBonus = 3
 
 // evidence is how a candidate compares with a fingerprint, whatever the scales.
 type evidence struct {
@@ -93,6 +93,10 @@ func compare(old, now *look) *evidence {
 	return e
 }
 
+func (e *evidence) disregard(kinds ...mark) {
+	e.marks = slices.DeleteFunc(e.marks, func(m share) bool { return slices.Contains(kinds, m.kind) })
+}
+
 // placed compares a heading with both that an element now has, since a section may have become a card.
 func placed(old, now marks, kind mark) float64 {
 	return max(overlap(old[kind], now[markSection]), overlap(old[kind], now[markRow]))
@@ -132,59 +136,4 @@ func (s *scales) pick(candidates []*evidence) (best *evidence, lead float64) {
 		return nil, 0
 	}
 	return best, first - second
-}
-
-// mayBe reports whether anything says that a candidate is the same element, and nothing says that it is another.
-// Its place and its style alone never do: that is how a removed button is taken for its neighbour.
-func mayBe(old, now *look) bool {
-	m := old.marks
-	agree := func(kinds ...mark) bool {
-		return slices.ContainsFunc(kinds, func(kind mark) bool { return m.agree(now.marks, kind) })
-	}
-	styled := len(m[markOwnClasses]) > 0 && len(without(m[markOwnClasses], now.marks[markClasses])) == 0
-	weak := agree(markWeakID, markWeakField, markRoute) || styled
-	const nearlyAll = 0.85
-	vouched := old.name.alike(now.name) || agree(markID, markField, markTestID, markPurpose, markAddress, markDirection, markLabel, markHint) ||
-		weak && (old.name.holds(now.name) || old.name.empty() && (now.name.empty() || m.has(markFlags, flagValue))) ||
-		agree(markWeakID) && agree(markWeakField) || overlap(old.name.meant, now.name.meant) > nearlyAll
-	return vouched && !contradicts(old, now) && (old.name.empty() || now.name.empty() || slices.Equal(old.name.numbers(), now.name.numbers()))
-}
-
-// contradicts reports an element that is plainly for something else.
-func contradicts(old, now *look) bool {
-	return family(old.role) != family(now.role) || old.name.opposes(now.name) && !old.name.empty() ||
-		old.marks.differ(now.marks, markDirection) || old.marks.differ(now.marks, markShape) ||
-		old.marks.has(markTag, "input password") != now.marks.has(markTag, "input password") && len(old.marks[markTag]) > 0
-}
-
-// displaced reports a candidate that stands where one of the element's twins did, or where it could not have gone.
-// headings are those of the page now.
-func displaced(old, now marks, headings [][]string) bool {
-	if old.has(markRegion, "dialog") && !now.has(markRegion, "dialog") {
-		return true
-	}
-	for _, kind := range []mark{markSection, markRow} {
-		if len(old[kind]) == 0 || placed(old, now, kind) == 1 {
-			continue
-		}
-		// A heading that is still there, over other things, has not been reworded.
-		stays := slices.ContainsFunc(headings, func(words []string) bool { return overlap(old[kind], words) == 1 })
-		if stays && len(now[markSection])+len(now[markRow]) > 0 || old.has(markApart, string(kind)) && len(now[kind]) > 0 || turned(old[kind], now[kind]) {
-			return true
-		}
-	}
-	if old.has(markApart, string(markColumn)) && old.differ(now, markColumn) {
-		return true
-	}
-	return old.has(markFlags, flagTwins) && !slices.ContainsFunc(telling, func(kind mark) bool {
-		return old.has(markApart, string(kind)) && (old.agree(now, kind) || (kind == markSection || kind == markRow) && placed(old, now, kind) == 1)
-	})
-}
-
-// turned reports hashed headings that take different sides, as "Billing" and "Shipping" do.
-func turned(old, now []string) bool {
-	words := contrastsByHash()
-	return slices.ContainsFunc(without(old, now), func(a string) bool {
-		return slices.ContainsFunc(without(now, old), func(b string) bool { return words[a] != "" && opposite(words[a], words[b]) })
-	})
 }

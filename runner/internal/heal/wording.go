@@ -78,9 +78,9 @@ func (w wording) alike(other wording) bool {
 	return w.same(other) || len(w.meant) > 0 && slices.Equal(w.meant, other.meant) && !ordered && slices.Equal(w.numbers(), other.numbers())
 }
 
-// holds reports whether one name has all the words of the other.
-func (w wording) holds(other wording) bool {
-	return len(w.meant) > 0 && len(other.meant) > 0 && (len(without(w.meant, other.meant)) == 0 || len(without(other.meant, w.meant)) == 0)
+// holds reports a name that has gained words, or lost some at its end.
+func (w wording) holds(now wording) bool {
+	return len(w.meant) > 0 && len(now.meant) > 0 && (len(without(w.meant, now.meant)) == 0 || strings.HasPrefix(w.plain, now.plain+" "))
 }
 
 func (w wording) numbers() []string {
@@ -113,6 +113,9 @@ func (w wording) opposes(other wording) bool {
 func isVerb(word string) bool {
 	return slices.ContainsFunc(known().sides[word], func(s side) bool { return s.choice == 0 })
 }
+
+// isKnown reports a word of the vocabulary, which is no one's name.
+func isKnown(word string) bool { return known().meaning[word] != "" || len(known().sides[word]) > 0 }
 
 func opposite(a, b string) bool {
 	for _, prefix := range []string{"un", "de", "dis", "non", "in"} {
