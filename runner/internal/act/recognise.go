@@ -19,7 +19,9 @@ func (a *action) recognise(ctx context.Context) error {
 	if r.target == nil || !r.allowed {
 		return nil
 	}
-	if known := r.target.Fingerprint; known != nil && (known.Role != facts.Role || a.expanded(known.Name) != facts.Name) {
+	// A selector can pass to a twin, which has the same role and name.
+	wordless := r.target.CSS != "" || r.target.XPath != ""
+	if known := r.target.Fingerprint; known != nil && (wordless || known.Role != facts.Role || a.expanded(known.Name) != facts.Name) {
 		if err := a.climb(ctx, v1alpha1.RecoverySelector, a.config.Selector, a.element); err != nil {
 			return err
 		}

@@ -20,7 +20,7 @@ type Lost struct {
 	Need browser.Need
 	// Many says that the target means every item of a list.
 	Many bool
-	// Found is what the target matches now, if its role or name is not the fingerprint's. Otherwise it matches nothing.
+	// Found is what the target matches now, if that may not be the fingerprint's element. Otherwise it matches nothing.
 	Found *browser.Element
 	Scope *script.Scope
 	// Bindings pair the texts of the inputs with their templates.
