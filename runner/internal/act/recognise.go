@@ -87,7 +87,7 @@ func (a *action) learn() {
 		a.recoveries.Selector++
 	}
 	step := r.revised
-	a.Changed("%s: %s became %s, since %s", a.title(), browser.Describe(step.Target), browser.Describe(r.target), r.repair.Evidence)
+	a.Changed("%s: %s became %s, since %s", a.position, browser.Describe(step.Target), browser.Describe(r.target), r.repair.Evidence)
 	if !r.misleads {
 		step.Alternatives = append([]v1alpha1.Target{*step.Target}, step.Alternatives...)
 		step.Alternatives = step.Alternatives[:min(len(step.Alternatives), script.MaxAlternatives)]

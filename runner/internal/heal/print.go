@@ -50,8 +50,12 @@ func (Selector) Print(ctx context.Context, at *act.Lost) *v1alpha1.Fingerprint {
 		m.add(markFlags, flagPlaced)
 	}
 	if s.picksItem() || s.placed(p.Self) {
-		// These are another row's on the next Run.
-		for _, kind := range []mark{markRow, markZone, markAddress, markRoute, markLeaf, markWeakID, markWeakField, markValue} {
+		// These are another row's on the next Run, unless the address follows the input that picks the row.
+		others := []mark{markRow, markZone, markRoute, markWeakID, markWeakField, markValue}
+		if !slices.ContainsFunc(s.picks, func(pick browser.Binding) bool { return strings.Contains(s.reader.clean(p.Self.Href), pick.Template) }) {
+			others = append(others, markAddress, markLeaf)
+		}
+		for _, kind := range others {
 			delete(m, kind)
 		}
 		if number.MatchString(p.Self.TestID) {
