@@ -62,7 +62,7 @@ func TestRefusedAtApply(t *testing.T) {
 	ns, manifests := harness.NewNamespace(t), demo.PromptManifests(harness.Closed(t))
 	for _, c := range []struct{ text, replacement, want string }{
 		{"  prompt:", "  timout: 5m\n  prompt:", `unknown field "spec.timout"`},
-		{"  prompt:", "  # prompt:", "give url and prompt, or scriptRef"},
+		{"  prompt:", "  # prompt:", "give url and prompt, url and tasks, or scriptRef"},
 		{`value: "2026-12"`, "value: 01234", "spec.inputs[0].value"},
 	} {
 		_, err := ns.Try(edit(t, manifests, c.text, c.replacement), "apply", "--filename=-")

@@ -31,5 +31,5 @@ func (e *evidence) String() string {
 			same = append(same, name)
 		}
 	}
-	return fmt.Sprintf("the same %s", strings.Join(append(same, "page"), ", "))
+	return fmt.Sprintf("it has the same %s", strings.Join(append(same, "page"), ", "))
 }
