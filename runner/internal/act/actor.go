@@ -146,7 +146,9 @@ type action struct {
 	filesBefore int
 	barred      string
 	recovery    recovery
-	once        *Once
+	// identity is the same for each pass over a step, though a repair has moved it.
+	identity any
+	once     *Once
 	// approved is the subject that a person has said yes to, and committed says that the ledger has the step.
 	approved  string
 	committed bool
@@ -164,7 +166,7 @@ func (a *Actor) Do(ctx context.Context, step *v1alpha1.Step, options ...Option) 
 	a.lastTab = step.Tab
 	act := &action{Actor: a, step: step, verb: verbs[step.Action], position: fmt.Sprintf("step %d", a.begun), number: a.begun, tabName: cmp.Or(step.Tab, browser.MainTab)}
 	act.recovery = recovery{revised: step, target: step.Target, model: a.nextRung}
-	a.nextRung = nil
+	a.nextRung, act.identity = nil, step
 	for _, option := range options {
 		option(act)
 	}

@@ -36,13 +36,14 @@ func newBook() book {
 
 // Once is a step with its once key filled in.
 type Once struct {
-	step *v1alpha1.Step
-	key  string
+	step       any
+	action     v1alpha1.Action
+	block, key string
 }
 
 // finishedKey keeps a download and a purchase apart that have the same key. It is hashed, since a key may be long.
 func (o *Once) finishedKey() string {
-	return protocol.Hash("finished", o.step.Action, o.step.Block, o.key)
+	return protocol.Hash("finished", o.action, o.block, o.key)
 }
 
 // scopeKey is the once key that the step falls under, or "".
@@ -68,7 +69,7 @@ func (a *action) recall(ctx context.Context) (bool, error) {
 	if err != nil {
 		return false, BadExpression("once", err)
 	}
-	a.once = &Once{a.step, key.Value}
+	a.once = &Once{a.identity, a.step.Action, a.step.Block, key.Value}
 	if a.book.seen[*a.once] {
 		return true, nil
 	}

@@ -63,7 +63,15 @@ func (a *action) fingerprint(ctx context.Context, risk v1alpha1.Risk) {
 // riskBefore keeps a repair from lowering a risk.
 func (a *action) riskBefore(now script.Assessment) script.Assessment {
 	r := &a.recovery
-	if r.repair == nil && r.renamed == "" || now.Risk == v1alpha1.RiskApproval || a.step.Risk != "" {
+	if r.repair == nil && r.renamed == "" || now.Risk == v1alpha1.RiskApproval {
+		return now
+	}
+	if a.step.Risk != "" {
+		// A low risk was stated for the element as it was.
+		own := script.Assess(&v1alpha1.Step{Action: a.step.Action}, &a.element.Facts, valuesOf(a.values)...)
+		if r.raised = r.renamed != "" && own.Risk == v1alpha1.RiskApproval; r.raised {
+			return own
+		}
 		return now
 	}
 	before := r.revised.Target

@@ -26,8 +26,10 @@ const (
 // errRetargeted says that the step goes on with another target.
 var errRetargeted = errors.New("the step has another target")
 
-// Recovering lets a step of a Script use its alternatives and the first rung.
-func Recovering() Option { return func(a *action) { a.recovery.allowed = true } }
+// Recovering lets a step of a Script use its alternatives and the first rung. key names the step in every revision.
+func Recovering(key string) Option {
+	return func(a *action) { a.recovery.allowed, a.identity = true, key }
+}
 
 // recovery is how far one action has come with a target that the page does not bear out.
 type recovery struct {

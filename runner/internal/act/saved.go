@@ -17,10 +17,10 @@ type saved struct {
 	loops  int
 	paging bool
 	// read holds what each step found on the page before, within a paginate.
-	read map[*v1alpha1.Step][]any
+	read map[any][]any
 }
 
-func newSaved() saved { return saved{values: map[string]any{}, read: map[*v1alpha1.Step][]any{}} }
+func newSaved() saved { return saved{values: map[string]any{}, read: map[any][]any{}} }
 
 // Save keeps a value for later steps and for the output.
 func (a *Actor) Save(name string, value any) {
@@ -87,8 +87,8 @@ func (a *action) readBefore(items []any) int {
 	if !a.saved.paging {
 		return 0
 	}
-	before := a.saved.read[a.step]
-	a.saved.read[a.step] = items
+	before := a.saved.read[a.identity]
+	a.saved.read[a.identity] = items
 	if len(items) > len(before) && reflect.DeepEqual(before, items[:len(before)]) {
 		return len(before)
 	}
@@ -100,7 +100,7 @@ func (a *action) readBefore(items []any) int {
 func (a *Actor) Loop(step *v1alpha1.Step, body []*v1alpha1.Step, run func(pass func(func() error) error) error) error {
 	outer := a.saved
 	defer func() { a.saved = outer }()
-	a.saved.paging, a.saved.read = step.Action == v1alpha1.ActionPaginate, map[*v1alpha1.Step][]any{}
+	a.saved.paging, a.saved.read = step.Action == v1alpha1.ActionPaginate, map[any][]any{}
 	if step.SaveAs == "" {
 		a.saved.loops++
 		for _, inner := range body {

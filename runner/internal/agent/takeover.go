@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"rote.dev/rote/api/v1alpha1"
@@ -120,13 +119,31 @@ func (e *explorer) limit() {
 		}
 	}
 	switch {
-	case protected(rest[0]):
+	case protected(rest[0]), commits(rest[0]) && e.branch() == nil && !t.Blocked:
 		t.onlyLooks = "the step that failed sends, buys or deletes, so nothing else may be tried in its place; name an outcome, or give up"
 	case e.Actor.Committed() != "":
 		t.barred = "this Run has already taken such a step; rejoin the script, name an outcome, or give up"
-	case slices.ContainsFunc(rest, protected), e.branch() == nil && slices.ContainsFunc(rest[:lastInput], checks):
+	case t.Block != "", slices.ContainsFunc(rest, protected), e.branch() == nil && (slices.ContainsFunc(rest[:lastInput], checks) || e.willCommit(rest)):
 		t.barred = "the script takes it only after its own checks; rejoin the script"
 	}
+}
+
+// commits reports a step that is known to need approval, or is worded like one.
+func commits(step v1alpha1.Step) bool {
+	target := cmp.Or(step.Target, &v1alpha1.Target{})
+	if step.Risk == "" && target.Fingerprint != nil {
+		return target.Fingerprint.Risk == string(v1alpha1.RiskApproval)
+	}
+	return script.Assess(&step, &script.Element{Role: "button", Name: cmp.Or(target.Name, target.Text)}).Risk == v1alpha1.RiskApproval &&
+		(step.Risk != "" || step.Action == v1alpha1.ActionClick)
+}
+
+// willCommit reports whether such a step is among these, or in a block that they run.
+func (e *explorer) willCommit(steps []v1alpha1.Step) bool {
+	return slices.ContainsFunc(steps, func(step v1alpha1.Step) bool {
+		holds, err := e.inputs.scope.Holds(cmp.Or(step.When, "true"))
+		return (holds || err != nil) && (commits(step) || step.Block != "" && e.willCommit(script.BlockOf(e.Script, step.Block)))
+	})
 }
 
 // checks reports an assertion about the flow, which a repair must neither skip nor alter.
@@ -139,72 +156,4 @@ func (e *explorer) branch() script.Branch {
 		return nil
 	}
 	return script.Branching(&v1alpha1.ScriptSpec{Steps: (*t.Steps)[:t.end], Explored: e.Script.Explored}, e.inputs.scope, t.At, e.causes...)
-}
-
-func (e *explorer) finishInstead(ctx context.Context, call *actCall) error {
-	if e.stop.Block != "" {
-		return errors.New("the script is inside a loop or a block, so rejoin it")
-	}
-	return e.rejoin(ctx, call, e.stop.end)
-}
-
-// rejoin checks that the replay may go on at a step, leaving out those before it.
-func (e *explorer) rejoin(ctx context.Context, call *actCall, at int) (err error) {
-	t := e.stop
-	if t == nil {
-		return errors.New("there is no script to rejoin")
-	}
-	steps := *t.Steps
-	e.ending.forAll = call.ForAll
-	branch := e.branch()
-	switch {
-	case at < t.At || at > t.end || at == t.end && !call.Done && t.Block == "":
-		return fmt.Errorf("rejoin at one of the steps from %d to %d", t.At+1, t.end)
-	case at == t.At && (steps[at].Guard != "" || len(e.path.moves) == 0):
-		return fmt.Errorf("step %d would fail again; take the steps that it needs, or do it another way and rejoin after it", at+1)
-	case at == t.At && e.memory.sent[subjectOf(&steps[at])]:
-		return fmt.Errorf("step %d has reached the page, and must not happen twice", at+1)
-	case at > t.At && len(e.path.moves) == 0 && branch == nil && !slices.ContainsFunc(steps[t.At:at], func(s v1alpha1.Step) bool { return s.Action == v1alpha1.ActionClick }):
-		// A page may come only sometimes, but to leave one field out is no repair.
-		return fmt.Errorf("nothing has been done in the place of step %d; do it another way, or give up", t.At+1)
-	}
-	for i := t.At; i < at; i++ {
-		step := &steps[i]
-		holds, whenErr := e.inputs.scope.Holds(cmp.Or(step.When, "true"))
-		if (holds || whenErr != nil) && (step.Once != "" || branch == nil && !e.replaces(step)) {
-			return fmt.Errorf("step %d is a check or a result of the script, and cannot be left out; rejoin at it or before it", i+1)
-		}
-	}
-	if at == t.At && call.Evidence != "" {
-		if e.ending.interrupt, err = e.obstacle(ctx, call.Evidence); err != nil {
-			return err
-		}
-	}
-	e.ending.rejoin = at
-	return errOver
-}
-
-// replaces reports whether a repair may go around a step: one that proves something only if the path does the same.
-func (e *explorer) replaces(step *v1alpha1.Step) bool {
-	if step.Guard != "" || step.Action == v1alpha1.ActionFinish || !script.Proves(e.Script, step) {
-		return true
-	}
-	return slices.ContainsFunc(e.path.moves, func(m move) bool {
-		if checks(*step) {
-			return deedOf(&m.step) == deedOf(step) && step.Outcome == ""
-		}
-		return m.step.Action == step.Action && slices.Equal(script.SavedBy(&m.step), script.SavedBy(step))
-	})
-}
-
-// obstacle returns a target for words that showed when the replay stopped, and that the agent's steps have cleared.
-func (e *explorer) obstacle(ctx context.Context, words string) (*v1alpha1.Target, error) {
-	target, err := e.evidence(ctx, words, e.stop.page)
-	if err != nil {
-		return nil, errors.New("the page did not show that evidence when the script stopped")
-	}
-	if shows, err := e.shows(ctx, target); err != nil || shows {
-		return nil, cmp.Or(err, errors.New("the page still shows that evidence, so it is not what was in the way"))
-	}
-	return target, nil
 }

@@ -73,7 +73,7 @@ func briefly[T any](ctx context.Context, look func(context.Context) (T, error)) 
 	return look(ctx)
 }
 
-// nameFor returns a target for the model's choice that still follows every input which the old one did, or nil.
+// nameFor returns a target for the model's choice that still follows every input and loop which the old one did, or nil.
 func nameFor(ctx context.Context, page *browser.Snapshot, ref string, lost *act.Lost) (target *v1alpha1.Target, err error) {
 	before, _ := json.Marshal(append(slices.Clone(lost.Target.Within), lost.Target.Locator)) // Locators always encode.
 	uses := func(encoded []byte, b browser.Binding) bool {
@@ -92,9 +92,12 @@ func nameFor(ctx context.Context, page *browser.Snapshot, ref string, lost *act.
 	default:
 		target, err = page.Suggest(ctx, ref, bindings)
 	}
-	after, _ := json.Marshal(target)
-	if err != nil || slices.ContainsFunc(bindings, func(b browser.Binding) bool { return b.Required && !uses(after, b) }) {
+	if target == nil || err != nil || slices.ContainsFunc(lost.Target.Within, func(l v1alpha1.Locator) bool { return l.Ref != "" && !slices.Contains(target.Within, l) }) {
 		return nil, err
+	}
+	after, _ := json.Marshal(target)
+	if slices.ContainsFunc(bindings, func(b browser.Binding) bool { return b.Required && !uses(after, b) }) {
+		return nil, nil
 	}
 	return target, nil
 }

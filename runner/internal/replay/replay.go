@@ -98,7 +98,7 @@ func (p *Player) list(ctx context.Context, block string, from int, prefix string
 			p.number = i + 1
 		}
 		step, began := &(*p.steps(block))[i], time.Now()
-		done, err := p.step(ctx, step, fmt.Sprintf("%sstep %d", prefix, i+1), act.Recovering())
+		done, err := p.step(ctx, step, fmt.Sprintf("%sstep %d", prefix, i+1), act.Recovering(keys[i]))
 		failure, failed := errors.AsType[*protocol.Failure](err)
 		// The Script may have been replaced while a block of this step ran.
 		if len(keys) != len(*p.steps(block)) {
