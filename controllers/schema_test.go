@@ -28,7 +28,8 @@ steps:
 - {action: extract, file: "{{ pdf }}", saveAs: text}
 - {action: forEach, block: closed, as: each, over: "[]"}
 - {action: paginate, block: page, target: {text: Next}, until: "false", limit: 5}
-- {action: assert, that: "true", guard: month, task: check, message: a, outcome: Closed}
+- {action: assert, that: "true", message: a, outcome: Closed}
+- {action: assert, that: "true", guard: month, task: check}
 - {action: assert, target: {css: input}, expect: {visible: true, text: a, containsText: a, value: a, checked: false, count: 1, url: /a, title: a, aria: "- textbox"}}
 blocks:
 - {name: closed, steps: [{action: finish, outcome: Closed}]}
@@ -69,7 +70,7 @@ func TestAScriptWithEveryField(t *testing.T) {
 	}
 	s.apply(`{kind: Script, metadata: {name: every}, spec: ` + encoded + `}`)
 	status := await(s, "every", func(o *v1alpha1.Script) bool { return o.Status.Digest != "" }).Status
-	if status.Digest != script.Digest(&spec) || status.Steps != 14 || status.Conditions[0].Reason != string(v1alpha1.ReasonValid) {
+	if status.Digest != script.Digest(&spec) || status.Steps != 15 || status.Conditions[0].Reason != string(v1alpha1.ReasonValid) {
 		t.Errorf("%+v", status)
 	}
 
