@@ -272,6 +272,9 @@ func (a *action) attempt(ctx context.Context) (err error) {
 		return err
 	}
 	// A step that only reads has left the page as it was.
+	if err := a.recogniseRead(ctx); err != nil {
+		return err
+	}
 	a.fingerprint(ctx, v1alpha1.RiskSafe)
 	return nil
 }

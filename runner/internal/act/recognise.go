@@ -44,6 +44,18 @@ func (a *action) recognise(ctx context.Context) error {
 	return nil
 }
 
+// recogniseRead checks the one element that an extract step has read by a selector, which may have passed to another value.
+func (a *action) recogniseRead(ctx context.Context) error {
+	r := &a.recovery
+	if a.step.Action != v1alpha1.ActionExtract || a.step.All || !r.allowed || r.target == nil || r.target.Fingerprint == nil || r.target.CSS+r.target.XPath == "" {
+		return nil
+	}
+	if e, err := a.tab.Find(ctx, browser.Query{Target: a.query.Target, Need: browser.NeedLook}); err == nil {
+		return a.climb(ctx, v1alpha1.RecoverySelector, a.config.Selector, e)
+	}
+	return nil
+}
+
 func (a *action) expanded(template string) string {
 	text, _ := a.config.Scope.Expand(template) // One that cannot be filled in names nothing.
 	return text.Value
