@@ -43,7 +43,7 @@ func (p *Player) paginate(ctx context.Context, step *v1alpha1.Step, position str
 				}
 			}
 			done, err := p.undisturbed(ctx, at, func(options ...act.Option) (act.Done, error) {
-				return p.actor.Turn(ctx, step, pages, append(options, act.Recovering())...)
+				return p.actor.Turn(ctx, step, pages, append(options, act.Recovering(position))...)
 			})
 			if err != nil || done.Skipped {
 				return err
