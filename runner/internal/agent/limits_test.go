@@ -11,18 +11,18 @@ const thanked = `{action: assert, target: {text: Thank you}, expect: {visible: t
 
 func TestARepairInALoopKeepsWhatOnceHasDone(t *testing.T) {
 	page := func(link string) string {
-		return `<a href=/>` + link + `</a><form method=post action=/order><input name=id aria-label=Item><button>Place order</button></form>`
+		return link + `<form method=post action=/order><input name=id aria-label=Item><button>Place order</button></form>`
 	}
-	tr := newTrial(t, "Order {{ items }}.", map[string]string{"/": page("Shop"), "/shop": page("Basket"), "/shop?id=b": page("Trolley"), "/order": "Thank you"})
+	tr := newTrial(t, "Order {{ items }}.", map[string]string{"/shop": page("<a href=#>Basket</a>"), "/shop?id=b": page("<p><button>Goods</button>"), "/order": "Thank you"})
 	tr.input("items", `["a", "b", "a"]`)
-	tr.work.Approval, tr.relocated = v1alpha1.ApprovalAllow, "Trolley"
+	tr.work.Approval, tr.relocated = v1alpha1.ApprovalAllow, "Goods"
 	spec := written(t, tr.work.URL, `{action: forEach, over: items, as: item, block: buy}`)
 	spec.Inputs = []v1alpha1.ScriptInput{{Name: "items"}}
 	body := written(t, "/shop?id={{ item }}", `{action: click, target: {role: link, name: Basket}, timeout: 1s}, {action: fill, target: {label: Item}, value: "{{ item }}"},
 		{action: call, block: order, once: "{{ item }}"}`)
 	order := written(t, "", `{action: click, target: {text: Place order}}, `+thanked)
 	spec.Blocks = []v1alpha1.Block{{Name: "buy", Steps: body.Steps}, {Name: "order", Steps: order.Steps[1:]}}
-	tr.passed(tr.recover(spec, givesUp))
+	wantRecoveries(tr, tr.recover(spec, givesUp), v1alpha1.Recoveries{Model: 1}, 1)
 	tr.wantPosts("/order?id=a", "/order?id=b")
 }
 
