@@ -17,7 +17,9 @@ type Traits struct {
 	Name   string `json:"name"`
 	// Label is the text before a value, or before a field that has no label.
 	Label string `json:"label"`
-	ID    string `json:"id"`
+	// Captioned says that the markup makes that text a caption.
+	Captioned bool   `json:"captioned"`
+	ID        string `json:"id"`
 	// Field is the name attribute, Purpose is autocomplete, and Hint is the placeholder or title.
 	Field   string   `json:"field"`
 	Purpose string   `json:"purpose"`

@@ -72,13 +72,15 @@ function traitsOf(element) {
   const attribute = (key) => own.map((one) => one.getAttribute(key)).find(Boolean) ?? undefined;
   const name = holdsFewer(element, 200) ? bounded(captionOf(element)) : '';
   const field = element.matches(`${TEXT_FIELDS}, select`) && roleOf(element) !== 'button';
+  const label = !control || (field && !labelsOf(element).length) ? textBefore(element) : '';
   return {
     handle: handleOf(element),
     role: roleOf(element),
     tag: element.localName,
     type: element instanceof HTMLInputElement ? element.type : undefined,
     name,
-    label: !control || (field && !labelsOf(element).length) ? textBefore(element) : undefined,
+    label,
+    captioned: label.endsWith(':') || Boolean(own.at(-1)?.matches('dt + dd, label + *')),
     editable: isEditable(element),
     id: attribute('id'),
     field: element.getAttribute('name') ?? undefined,
@@ -164,7 +166,7 @@ const LANDMARKS = new Map(Object.entries({ banner: 'header', contentinfo: 'foote
 /** What says which page this is. */
 function pageTraits() {
   /** @type {(tag: string) => Element | undefined} */
-  const first = (tag) => [0, 1, 2].map((index) => document.getElementsByTagName(tag).item(index)).find((one) => one && isVisible(one)) ?? undefined;
+  const first = (tag) => Iterator.from(document.getElementsByTagName(tag)).take(3).find(isVisible);
   const heading = first('h1') ?? first('h2');
   return { title: bounded(document.title), heading: heading && !itemsAround(heading).length ? shortText(heading) : '', framed: window.length > 0 || window !== window.top };
 }

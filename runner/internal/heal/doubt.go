@@ -26,6 +26,10 @@ func (s *search) doubt(ctx context.Context, old *look) (*act.Repair, error) {
 		return nil, nil
 	}
 	other := s.another(old, found)
+	// A link such as #latest leads to another thing on each Run, and the last one may still be on the page.
+	if !other && found.role == "link" && !s.loose() && !value {
+		return nil, nil
+	}
 	matches, err := s.Tab.Matches(ctx, s.target, s.Need)
 	if err != nil {
 		return nil, err
@@ -72,7 +76,7 @@ func (s *search) doubtful(old *look) bool {
 	}
 	facts := s.Found.Facts
 	if old.marks.has(markFlags, flagValue) {
-		return s.loose() && len(old.marks[markLabel]) > 0
+		return s.loose() && old.marks.has(markFlags, flagCaptioned)
 	}
 	return old.marks.has(markFlags, flagTwins) && s.loose() || family(s.Target.Fingerprint.Role) != family(facts.Role) ||
 		!old.name.empty() && !old.name.same(s.readStored(facts.Name))
@@ -106,7 +110,7 @@ func (s *search) another(old, found *look) bool {
 	}
 	// Nothing but a count speaks for the match. A label or a command is the same for every user, as a greeting is not.
 	lost := without(old.name.meant, found.name.meant)
-	return family(old.role) != "other" && (renumbered || len(lost) > 0 || m.differ(found.marks, markField)) ||
+	return family(old.role) != "other" && (renumbered || len(lost) > 0 || old.name.narrowed(found.name) || rebuilt(m, found.marks)) ||
 		m.differ(found.marks, markField) || m.differ(found.marks, markTestID) || slices.ContainsFunc(lost, isKnown)
 }
 

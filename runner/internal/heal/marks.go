@@ -55,13 +55,14 @@ const (
 
 // The flags.
 const (
-	flagAlone  = "alone"  // nothing else in its document had its name
-	flagTwins  = "twins"  // something had
-	flagFramed = "framed" // the tab had other documents
-	flagValue  = "value"  // its text is data
-	flagPlaced = "placed" // it is whatever stands in its place in a list
-	flagSeries = "series" // a rival's name was its own with another number
-	flagPart   = "part"   // a list of parts of items
+	flagAlone     = "alone"     // nothing else in its document had its name
+	flagTwins     = "twins"     // something had
+	flagFramed    = "framed"    // the tab had other documents
+	flagValue     = "value"     // its text is data
+	flagPlaced    = "placed"    // it is whatever stands in its place in a list
+	flagCaptioned = "captioned" // the text before it is a caption, and not more data
+	flagSeries    = "series"    // a rival's name was its own with another number
+	flagPart      = "part"      // a list of parts of items
 )
 
 const (

@@ -17,16 +17,17 @@ const mutantsOfEach = 5
 
 func TestMutations(t *testing.T) {
 	s := newStage(t)
+	s.show("/", easel)
 	survivors, removed := map[verdict]int{}, map[verdict]int{}
 	for i := range *originals {
 		m := mutator{rand.New(rand.NewPCG(*mutationSeed, uint64(i)))}
 		original, action, target, key := m.original(i)
-		s.show("/", original.html())
+		s.paint(original.html())
 		printed := s.printed(action, target, key)
 		for range mutantsOfEach {
 			mutant := original.clone()
 			changes, survives := m.mutate(mutant)
-			s.show("/", mutant.html())
+			s.paint(mutant.html())
 			result, picked := s.judge(s.lost(action, printed, key))
 			if survives {
 				survivors[result]++

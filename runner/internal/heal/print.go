@@ -25,7 +25,8 @@ const (
 const omitted = "…"
 
 // data matches what is likely to be the user's in a name: a secret, an email address, an amount, a date or a long number.
-var data = regexp.MustCompile(`\[secret [^\]]*\]|\S+@\S+|\S*(\d{3}|\d[.,:/-]\d|[$€£¥]\s?\d|\(\d+\))\S*`)
+var data = regexp.MustCompile(`\[secret [^\]]*\]|\S+@\S+|\S*(\d{3}|\d[.,:/-]\d|[$€£¥]\s?\d|\(\d+\))\S*|` +
+	`\b(\d+ )?(Jan(uary)?|Feb(ruary)?|Mar(ch)?|Apr(il)?|May|June?|July?|Aug(ust)?|Sep(tember)?|Oct(ober)?|Nov(ember)?|Dec(ember)?)\b( \d\d?\b)?`)
 
 // Print takes the fingerprint of what a target matches.
 func (Selector) Print(ctx context.Context, at *act.Lost) *v1alpha1.Fingerprint {
@@ -46,6 +47,9 @@ func (Selector) Print(ctx context.Context, at *act.Lost) *v1alpha1.Fingerprint {
 	}
 	value := s.textIsData(p)
 	m := s.reader.portrait(p, value)
+	if value && captioned(p.Self) {
+		m.add(markFlags, flagCaptioned)
+	}
 	if s.placed(p.Self) {
 		m.add(markFlags, flagPlaced)
 	}
@@ -90,7 +94,13 @@ func (s *search) placed(t *browser.Traits) bool {
 	if s.picksItem() || s.pages() || family(t.Role) == "field" && !listed {
 		return false
 	}
-	return s.byPosition() && (listed || len(t.Item) > 0 || s.worded() == "") || s.loose() && listed && t.Label == "" && family(t.Role) == "other"
+	return s.byPosition() && (listed || len(t.Item) > 0 || s.worded() == "") || s.loose() && (listed || len(t.Item) > 0 && t.Role == "link" && !cssID.MatchString(s.target.CSS)) && !captioned(t) && family(t.Role) == "other"
+}
+
+// captioned reports a value whose label is the same for every user.
+func captioned(t *browser.Traits) bool {
+	words := read(t.Label).meant
+	return t.Captioned || labelled.MatchString(t.Name) || len(words) == 1 && isKnown(words[0]) && !data.MatchString(t.Label)
 }
 
 // storedName gives a name with inputs as their templates, and without what looks like data unless the target says it.

@@ -10,12 +10,17 @@ func mayBe(old, now *look) bool {
 		return slices.ContainsFunc(kinds, func(kind mark) bool { return m.agree(now.marks, kind) })
 	}
 	styled := len(m[markOwnClasses]) > 0 && len(without(m[markOwnClasses], now.marks[markClasses])) == 0
-	weak := agree(markWeakID, markWeakField, markRoute) || styled
+	weak := agree(markWeakID) && !rebuilt(m, now.marks) || agree(markWeakField, markRoute) || styled
 	const nearlyAll = 0.85
 	vouched := old.name.alike(now.name) || vouches(old, now) ||
 		weak && (old.name.holds(now.name) || old.name.empty() && (now.name.empty() || m.has(markFlags, flagValue))) ||
 		agree(markWeakID) && agree(markWeakField) || overlap(old.name.meant, now.name.meant) > nearlyAll
 	return vouched && !contradicts(old, now) && (old.name.empty() || now.name.empty() || slices.Equal(old.name.numbers(), now.name.numbers()))
+}
+
+// rebuilt reports markup that has been written anew, in which a numbered id is the same only by chance.
+func rebuilt(old, now marks) bool {
+	return old.differ(now, markPath) || len(without(old[markClasses], now[markClasses])) > 0
 }
 
 // vouches reports whether an element bears something of the old one's that a person chose and no rival had.

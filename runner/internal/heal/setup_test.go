@@ -3,10 +3,13 @@ package heal
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -27,6 +30,7 @@ type stage struct {
 	tab     *browser.Tab
 	url     string
 	html    atomic.Value
+	painted int
 }
 
 var password = secret.Value{Name: "password", Text: "tulip-marble-wick"}
@@ -65,6 +69,25 @@ func (s *stage) show(path, html string) {
 	s.Helper()
 	s.html.Store("<!doctype html>" + html)
 	s.must(s.tab.Goto(s.ctx, s.url+path))
+}
+
+// easel is a page that shows the HTML in its fragment, which is many times quicker than loading a document.
+const easel = `<script>onhashchange = () => {
+  const [serial, html] = location.hash.slice(1).split('=');
+  document.body.innerHTML = decodeURIComponent(html);
+  document.body.dataset.serial = serial;
+}</script><body>`
+
+// paint replaces what the easel shows.
+func (s *stage) paint(html string) {
+	s.Helper()
+	s.painted++
+	s.must(s.tab.Goto(s.ctx, fmt.Sprintf("%s/#%d=%s", s.url, s.painted, strings.ReplaceAll(url.QueryEscape(html), "+", "%20"))))
+	for shows := false; !shows; {
+		var err error
+		shows, err = s.tab.Shows(s.ctx, new(css(fmt.Sprintf(`body[data-serial="%d"]`, s.painted))))
+		s.must(err)
+	}
 }
 
 var needs = map[v1alpha1.Action]browser.Need{

@@ -40,7 +40,9 @@ accept, agree, allow
 reject, decline, deny, refuse
 add, create, new
 buy, purchase
-reset, clear
+reset, clear, start over
+enable, activate, turn on, switch on
+disable, deactivate, turn off, switch off
 finish, done
 refresh, reload
 start, begin
@@ -56,7 +58,7 @@ next submit finish ok confirm apply go loadmore, previous, cancel, reset, delete
 next, first, last
 older, newer
 start resume play, stop pause end
-enable activate on, disable deactivate off
+enable on, disable off
 expand view, collapse hide
 yes, not
 increase more up plus, decrease less down minus
@@ -76,7 +78,7 @@ sender, recipient
 public, private
 primary, secondary
 gross, net
-total, subtotal, tax, discount
+total, subtotal, tax, discount, balance, fee
 pdf, csv, xml, json, excel xlsx xls, zip
 daily day, weekly week, monthly month, quarterly quarter, yearly annual year
 invoice, receipt, statement, quote, report, setting

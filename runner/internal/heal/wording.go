@@ -78,9 +78,14 @@ func (w wording) alike(other wording) bool {
 	return w.same(other) || len(w.meant) > 0 && slices.Equal(w.meant, other.meant) && !ordered && slices.Equal(w.numbers(), other.numbers())
 }
 
-// holds reports a name that has gained words, or lost some at its end.
+// holds reports a name that has lost words at its end, or gained some that take no side.
 func (w wording) holds(now wording) bool {
-	return len(w.meant) > 0 && len(now.meant) > 0 && (len(without(w.meant, now.meant)) == 0 || strings.HasPrefix(w.plain, now.plain+" "))
+	return len(w.meant) > 0 && len(now.meant) > 0 && (len(without(w.meant, now.meant)) == 0 && !w.narrowed(now) || strings.HasPrefix(w.plain, now.plain+" "))
+}
+
+// narrowed reports a name that has come to take a side, as "Street" has in "Old street".
+func (w wording) narrowed(now wording) bool {
+	return slices.ContainsFunc(without(now.meant, w.meant), func(word string) bool { return len(known().sides[word]) > 0 })
 }
 
 func (w wording) numbers() []string {
