@@ -81,7 +81,8 @@ type PageTraits struct {
 
 // Portrait is an element among its rivals.
 type Portrait struct {
-	Self  *Traits        `json:"self"`
+	Self *Traits `json:"self"`
+	// Facts are left out for an element that was found, which has them.
 	Facts script.Element `json:"facts"`
 	// Before and After are its neighbours, in the page's order, and Far the other elements that resemble it.
 	Before []*Traits `json:"before"`

@@ -94,14 +94,14 @@ function portrait(element, alone) {
  * @param {{path: Level[], handle: number, need: Need, many: boolean, alone: boolean, bare: boolean}} query
  */
 function portray({ path, handle, need, many, alone, bare }) {
-  const { matches, level, frame } = handle ? { matches: [elementOf(handle)], level: 0, frame: false } : resolve(path, NEEDS[need]?.usable);
+  const { matches, level, frame } = handle ? { matches: [elementOf(handle) ?? []].flat(), level: 0, frame: false } : resolve(path, NEEDS[need]?.usable);
   const [match] = matches;
   if (!match) return { state: 'missing', level };
   if (frame) return { state: 'frame', level, handle: handleOf(match) };
-  if (many) return { state: 'found', ...listPortrait(matches.filter((one) => one !== undefined)) };
+  if (many) return { state: 'found', ...listPortrait(matches) };
   const element = standsFor(match, need);
   if (bare) return { state: 'found', self: { ...traitsOf(element), ...settingOf(element) } };
-  return { state: 'found', facts: factsOf(element, undefined, need), ...portrait(element, alone) };
+  return { state: 'found', facts: handle ? undefined : factsOf(element, undefined, need), ...portrait(element, alone) };
 }
 
 /**

@@ -166,7 +166,11 @@ const LANDMARKS = new Map(Object.entries({ banner: 'header', contentinfo: 'foote
 /** What says which page this is. */
 function pageTraits() {
   /** @type {(tag: string) => Element | undefined} */
-  const first = (tag) => Iterator.from(document.getElementsByTagName(tag)).take(3).find(isVisible);
+  const first = (tag) => {
+    let tried = 0;
+    for (const one of document.getElementsByTagName(tag)) if (isVisible(one) || ++tried > 2) return one;
+    return undefined;
+  };
   const heading = first('h1') ?? first('h2');
   return { title: bounded(document.title), heading: heading && !itemsAround(heading).length ? shortText(heading) : '', framed: window.length > 0 || window !== window.top };
 }

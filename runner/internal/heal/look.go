@@ -99,11 +99,11 @@ func (r reader) address(m marks, href string) {
 	if page, err := url.Parse(r.page); err == nil && page.Hostname() == u.Hostname() {
 		host = "" // A site's own links are the same under any of its names.
 	}
-	route := host + strings.ToLower(strings.TrimSuffix(u.Path, "/"))
+	route := host + strings.ToLower(r.clean(strings.TrimSuffix(u.Path, "/")))
 	search, _ := url.QueryUnescape(query.Encode())
-	m.add(markAddress, r.clean(route+"?"+search+"#"+u.Fragment))
-	m.add(markRoute, r.clean(route)+"/")
-	m.add(markLeaf, r.clean(strings.TrimSuffix(path.Base(route), path.Ext(route))))
+	m.add(markAddress, route+"?"+r.clean(search+"#"+u.Fragment))
+	m.add(markRoute, route+"/")
+	m.add(markLeaf, strings.TrimSuffix(path.Base(route), path.Ext(route)))
 }
 
 // topZone is how far down the top of a page reaches, in pixels.

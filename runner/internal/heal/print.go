@@ -94,7 +94,11 @@ func (s *search) placed(t *browser.Traits) bool {
 	if s.picksItem() || s.pages() || family(t.Role) == "field" && !listed {
 		return false
 	}
-	return s.byPosition() && (listed || len(t.Item) > 0 || s.worded() == "") || s.loose() && (listed || len(t.Item) > 0 && t.Role == "link" && !cssID.MatchString(s.target.CSS)) && !captioned(t) && family(t.Role) == "other"
+	if s.byPosition() {
+		return listed || len(t.Item) > 0 || s.worded() == ""
+	}
+	carded := len(t.Item) > 0 && t.Role == "link" && !cssID.MatchString(s.target.CSS)
+	return s.loose() && (listed || carded) && !captioned(t) && family(t.Role) == "other"
 }
 
 // captioned reports a value whose label is the same for every user.
