@@ -7,7 +7,9 @@ import (
 	"rote.dev/rote/test/site"
 )
 
-func flows() []flow { return []flow{form(), app(), table(), frames(), extraction("extraction", 10000, "4460100"), extraction("extraction-by-row", 1000, "410100")} }
+func flows() []flow {
+	return []flow{form(), app(), table(), frames(), extraction("extraction", 10000, "4460100"), extraction("extraction-by-row", 1000, "410100")}
+}
 
 // repeat joins the texts for 1 to n.
 func repeat(n int, text func(i int) string) string {

@@ -149,7 +149,7 @@ func (s *search) follows(target *v1alpha1.Target) bool {
 // input which happens to be a word of a name does not. Secrets are kept out.
 func (s *search) bindings(picks browser.Bindings) browser.Bindings {
 	return slices.Concat(picks, slices.DeleteFunc(slices.Clone(s.Bindings), func(b browser.Binding) bool {
-		return !b.Secret && !(s.Target.Fingerprint != nil && strings.Contains(s.Target.Fingerprint.Name, b.Template))
+		return !b.Secret && (s.Target.Fingerprint == nil || !strings.Contains(s.Target.Fingerprint.Name, b.Template))
 	}))
 }
 
