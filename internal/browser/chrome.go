@@ -27,6 +27,9 @@ type Options struct {
 	Path string
 	// NoSandbox turns Chrome's sandbox off, for a pod that is the sandbox. It is always off for root.
 	NoSandbox bool
+
+	// window asks for a Chrome with windows, and gets its events in place of any Browser.
+	window func(event)
 }
 
 // Chrome is one Chrome process. Each Run opens a Browser of its own in it.
@@ -84,7 +87,12 @@ func Launch(ctx context.Context, options Options) (*Chrome, error) {
 	c.cmd = exec.Command(options.Path, flags(options, dir)...) //nolint:noctx // Chrome outlives the call.
 	c.cmd.Env, c.cmd.Stderr, c.cmd.WaitDelay = environment(dir), output, 100*time.Millisecond
 	c.close = sync.OnceValue(c.stop)
-	if err := c.start(ctx); err != nil {
+	handle := c.handle
+	if options.window != nil {
+		handle = options.window
+		windowed(c.cmd)
+	}
+	if err := c.start(ctx, handle); err != nil {
 		_ = c.Close()
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
@@ -94,12 +102,12 @@ func Launch(ctx context.Context, options Options) (*Chrome, error) {
 	return c, nil
 }
 
-func (c *Chrome) start(ctx context.Context) error {
+func (c *Chrome) start(ctx context.Context, handle func(event)) error {
 	transport, err := startPiped(c.cmd)
 	if err != nil {
 		return err
 	}
-	c.root = connect(transport, c.handle)
+	c.root = connect(transport, handle)
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	send(c.root, target.SetAutoAttach, autoAttach("page"))

@@ -24,24 +24,34 @@ const worldName = "rote"
 
 // pageScripts run in every new document: the timer watch in the page's world, the rest in Rote's.
 var pageScripts = sync.OnceValue(func() []page.AddScriptToEvaluateOnNewDocumentParams {
+	timers, _ := pageFiles.ReadFile("page/timers.js")
+	return []page.AddScriptToEvaluateOnNewDocumentParams{
+		{Source: "(() => {'use strict';\n" + string(timers) + "watchTimers()})()", RunImmediately: new(true)},
+		worldScript(false),
+	}
+})
+
+// worldScript is the script of Rote's world. Only a recording gets the record files.
+func worldScript(recording bool) page.AddScriptToEvaluateOnNewDocumentParams {
 	names, _ := fs.Glob(pageFiles, "page/*.js")
 	var all strings.Builder
 	// The other files call api.js as they load, and are otherwise in no order.
-	names = slices.DeleteFunc(names, func(name string) bool { return name == "page/api.js" })
+	names = slices.DeleteFunc(names, func(name string) bool {
+		return name == "page/api.js" || !recording && strings.HasPrefix(name, "page/record")
+	})
 	for _, name := range slices.Insert(names, 0, "page/api.js") {
 		source, _ := pageFiles.ReadFile(name)
 		all.Write(source)
 	}
-	timers, _ := pageFiles.ReadFile("page/timers.js")
-	return []page.AddScriptToEvaluateOnNewDocumentParams{
-		{Source: "(() => {'use strict';\n" + string(timers) + "watchTimers()})()", RunImmediately: new(true)},
-		// A pop-up keeps its first window when it loads a page of the same origin, and gets the script twice.
-		{
-			Source:    "(() => {'use strict'; if (Object.hasOwn(globalThis, 'rote')) return;\n" + all.String() + "})()",
-			WorldName: worldName, RunImmediately: new(true),
-		},
+	if recording {
+		all.WriteString("startRecording();")
 	}
-})
+	// A pop-up keeps its first window when it loads a page of the same origin, and gets the script twice.
+	return page.AddScriptToEvaluateOnNewDocumentParams{
+		Source:    "(() => {'use strict'; if (Object.hasOwn(globalThis, 'rote')) return;\n" + all.String() + "})()",
+		WorldName: worldName, RunImmediately: new(true),
+	}
+}
 
 // world is the in-page script in one document. It ends with the document.
 type world struct {
