@@ -93,6 +93,8 @@ need() {
         die "kubectl is missing. Put it on PATH, or install micromamba, which can fetch it." ;;
       helm) have helm || from_conda kubernetes-helm=4 helm || from_go helm helm.sh/helm/v4/cmd/helm@v4.2.0 ||
         die "helm is missing. Put it on PATH." ;;
+      xvfb) { have Xvfb && have xdotool && { have chromium || have google-chrome; }; } || from_debian xvfb xdotool chromium ||
+        die "the recorder's tests work a real window. Install Xvfb, xdotool and Chromium (on Debian: sudo apt-get install xvfb xdotool chromium)." ;;
       kind) have kind || from_go kind sigs.k8s.io/kind@v0.33.0 || die "kind is missing. Put it on PATH." ;;
       shellcheck) have shellcheck || from_conda shellcheck=0.11 shellcheck || from_debian shellcheck ||
         die "shellcheck is missing. Put it on PATH, or install micromamba, which can fetch it." ;;
