@@ -85,7 +85,8 @@ function listPortrait(matches) {
 function waysToMembers(handle, part) {
   const element = elementOf(handle);
   if (!element) return [];
-  if (!part) return pathsToItems(element, []);
+  // A row with no cell of data is the table's heading.
+  if (!part) return pathsToItems(element, Array.from(element.querySelectorAll(':scope > td')).slice(0, 1));
   const item = closest(parentOf(element), (at) => !CELL_ROLES.has(roleOf(at)) && (at.matches(ITEMS) || fellows(at, [element]).length > 1));
   const [own] = item ? locatorsInItem(item, element, fellows(item, [element]), true) : [];
   return item && own ? pathsToItems(item, [element]).map((path) => [...path, own]) : [];

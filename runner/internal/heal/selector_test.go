@@ -102,6 +102,8 @@ var changes = map[string]change{
 	"a greyed pager": {v1alpha1.ActionPaginate, named("button", "Next"), `<button>Next</button>`, `<button disabled>›</button>`, "", nil, stopped},
 
 	"rows that are restyled": {v1alpha1.ActionForEach, css("tr.order"), orders + suggested, strings.ReplaceAll(orders, "class=order", "class=line right") + suggested, "", nil, repaired},
+	"rows as wide as their heading": {v1alpha1.ActionForEach, css("tr.order"), "<table><tr><th>Item<th>Price" + each(`<tr class=order><td>%s<td>$4.50`, "Nails", "Glue"),
+		"<table><tr><th>Item<th>Price" + each(`<tr class=line %[2]s><td>%[1]s<td>$4.50`, "Rope!", "Wire!"), "", nil, repaired},
 	"rows that become cards": {v1alpha1.ActionForEach, css("tr.order"), orders + suggested,
 		"<h2>Orders</h2><div>" + each(`<div class=card right><h3>%s</h3><p>$2.00</p><a href=/y>PDF</a></div>`, "Rope", "Wire") + "</div>" + suggested, "", nil, repaired},
 	"links that become buttons": {v1alpha1.ActionForEach, named("link", "PDF"), orders,
