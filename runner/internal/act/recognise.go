@@ -11,7 +11,8 @@ import (
 	"rote.dev/rote/internal/script"
 )
 
-var numbers = regexp.MustCompile(`[\d\s.,]+`)
+// data matches the parts of a name that differ from Run to Run, and what a fingerprint has in their place.
+var data = regexp.MustCompile(`\S*[\d@…]\S*|[$€£¥\s.,]`)
 
 // recognise checks a step's element against its fingerprint, and notes if it has another name than before.
 func (a *action) recognise(ctx context.Context) error {
@@ -38,7 +39,7 @@ func (a *action) recognise(ctx context.Context) error {
 		name = cmp.Or(name, before.Name, before.Text, before.Label, browser.Describe(before))
 	}
 	// The amount in "Pay $41.50" is no part of the name.
-	if was := a.expanded(name); was != "" && !strings.EqualFold(numbers.ReplaceAllString(was, ""), numbers.ReplaceAllString(facts.Name, "")) {
+	if was := a.expanded(name); was != "" && !strings.EqualFold(data.ReplaceAllString(was, ""), data.ReplaceAllString(facts.Name, "")) {
 		r.renamed = was
 	}
 	return nil

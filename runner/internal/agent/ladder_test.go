@@ -1,6 +1,7 @@
 package agent_test
 
 import (
+	"cmp"
 	"strings"
 	"testing"
 
@@ -113,4 +114,15 @@ func TestThePolicyCapsTheLadder(t *testing.T) {
 			t.Errorf("%s: the model was called %d times, want %d", recovery, result.Usage.ModelCalls, calls)
 		}
 	}
+}
+
+func TestAnotherAmountIsNoNewName(t *testing.T) {
+	tr := newTrial(t, "Pay.", map[string]string{"/done": "Thank you"})
+	tr.work.Approval = v1alpha1.ApprovalAllow
+	spec := written(t, tr.work.URL, `{action: click, target: {css: button}}, `+thanked)
+	for _, amount := range []string{"€41.50", "€1,200.00", "€ 7"} {
+		tr.setPage("/", `<form method=post action=/done><button>Pay `+amount+` now</button></form>`)
+		spec = cmp.Or(tr.passed(tr.replay(spec)), spec)
+	}
+	tr.wantPosts("/done?", "/done?", "/done?")
 }
