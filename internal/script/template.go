@@ -3,6 +3,7 @@ package script
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"strings"
 	"unicode/utf8"
 )
@@ -37,6 +38,18 @@ func parseTemplate(template string) ([]piece, error) {
 		rest = after[end+len("}}"):]
 	}
 	return pieces, nil
+}
+
+// Pieces yields the stretches of a valid template, each with whether it is an expression.
+func Pieces(template string) iter.Seq2[string, bool] {
+	pieces, _ := parseTemplate(template)
+	return func(yield func(string, bool) bool) {
+		for _, p := range pieces {
+			if !yield(p.text, p.expression) {
+				return
+			}
+		}
+	}
 }
 
 // expressionEnd finds the }} that closes an expression, passing over its strings and maps.
