@@ -36,6 +36,8 @@ const (
 	SeenDownload SeenKind = "download"
 	// SeenDialog has the person's answer in Step.Dialog.
 	SeenDialog SeenKind = "dialog"
+	// SeenPage has in Step.Value the address that a tab has come to show.
+	SeenPage SeenKind = "page"
 )
 
 // Seen is one thing that happened during a recording. Its texts are literal.

@@ -98,6 +98,11 @@ func (r *recorder) handleFrames(ctx context.Context, t *recordedTab, e event) {
 			f.world = &world{session: e.session, id: c.ID, unique: c.UniqueID}
 		}
 	})
+	on(e, page.FileChooserOpened, func(opened *page.EventFileChooserOpened) {
+		if w := r.frame(opened.FrameID, "").world; w != nil {
+			_ = w.callOn(ctx, opened.BackendNodeID, "watchChooser", nil) // A page that has gone takes no file.
+		}
+	})
 	on(e, runtime.BindingCalled, func(called *runtime.EventBindingCalled) {
 		var message told
 		if f := r.frameOf(e.session, called.ExecutionContextID); f != nil && json.Unmarshal([]byte(called.Payload), &message) == nil {
@@ -172,16 +177,26 @@ func (f *recordedFrame) nameOwners(ctx context.Context) {
 		if err != nil {
 			continue
 		}
-		node, err := call(ctx, w.session, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: owner.BackendNodeID, ExecutionContextID: w.id})
-		if err != nil {
-			continue
-		}
-		answer, err := call(ctx, w.session, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
-			FunctionDeclaration: "function () { return rote.nameNow(this) }", ObjectID: node.Object.ObjectID, ReturnByValue: new(true),
-		})
 		var n named
-		if err == nil && json.Unmarshal(answer.Result.Value, &n) == nil && len(n.Finds) > 0 {
+		if w.callOn(ctx, owner.BackendNodeID, "nameNow", &n) == nil && len(n.Finds) > 0 {
 			f.owner = n.target()
 		}
 	}
+}
+
+// callOn runs a function of record.js on an element that Chrome has named.
+func (w *world) callOn(ctx context.Context, element cdp.BackendNodeID, function string, out any) error {
+	ctx, cancel := context.WithTimeout(ctx, patienceOfRecorder)
+	defer cancel()
+	node, err := call(ctx, w.session, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: element, ExecutionContextID: w.id})
+	if err != nil {
+		return err
+	}
+	answer, err := call(ctx, w.session, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
+		FunctionDeclaration: "function () { return rote." + function + "(this) }", ObjectID: node.Object.ObjectID, ReturnByValue: new(true),
+	})
+	if err != nil || out == nil {
+		return err
+	}
+	return json.Unmarshal(answer.Result.Value, out)
 }

@@ -59,7 +59,7 @@ func (r *recorder) watch(t *recordedTab, s *session) {
 		})
 		on(e, target.AttachedToTarget, func(attached *target.EventAttachedToTarget) { r.watch(t, s.conn.open(attached.SessionID)) })
 	}
-	send(s, page.Enable, page.EnableParams{})
+	send(s, page.Enable, page.EnableParams{EnableFileChooserOpenedEvent: new(true)})
 	send(s, runtime.Enable, cdp.Empty{})
 	send(s, runtime.AddBinding, runtime.AddBindingParams{Name: recordBinding, ExecutionContextName: worldName})
 	send(s, page.AddScriptToEvaluateOnNewDocument, worldScript(true))
@@ -104,8 +104,8 @@ func (r *recorder) handleTab(t *recordedTab, e event) {
 			r.navigating(t, n)
 		}
 	})
-	on(e, page.FrameNavigated, func(n *page.EventFrameNavigated) { t.arrived(n.Frame.ID, n.Frame.URL+n.Frame.URLFragment) })
-	on(e, page.NavigatedWithinDocument, func(n *page.EventNavigatedWithinDocument) { t.arrived(n.FrameID, n.URL) })
+	on(e, page.FrameNavigated, func(n *page.EventFrameNavigated) { r.arrived(t, n.Frame.ID, n.Frame.URL+n.Frame.URLFragment) })
+	on(e, page.NavigatedWithinDocument, func(n *page.EventNavigatedWithinDocument) { r.arrived(t, n.FrameID, n.URL) })
 	on(e, page.JavascriptDialogOpening, func(d *page.EventJavascriptDialogOpening) { t.asking = d.Type })
 	on(e, page.JavascriptDialogClosed, func(d *page.EventJavascriptDialogClosed) {
 		if t.asking != page.DialogTypeAlert {
@@ -114,12 +114,13 @@ func (r *recorder) handleTab(t *recordedTab, e event) {
 	})
 }
 
-func (t *recordedTab) arrived(frame cdp.FrameID, address string) {
+func (r *recorder) arrived(t *recordedTab, frame cdp.FrameID, address string) {
 	if frame != t.id || origin.Of(address) == "" {
 		return
 	}
 	t.requested, t.actedAt = false, time.Time{}
 	t.visited = slices.Compact(append(t.visited, address))
+	r.see(Seen{Kind: SeenPage, Tab: t.number, Step: v1alpha1.Step{Value: &address}})
 }
 
 // navigating records what the person does with Chrome's own address bar and buttons.

@@ -213,12 +213,20 @@ function recordEvent(event) {
   if (!takenByBar(event, target)) RECORDED_EVENTS[event.type]?.(event, target);
 }
 
+/**
+ * The events of a file input that is in no document do not reach the window.
+ * @param {Element} input
+ */
+function watchChooser(input) {
+  if (!input.isConnected) input.addEventListener('input', recordEvent);
+}
+
 /** Go calls this once all the files have loaded. */
 function startRecording() {
   const guarded = [...OPENING_EVENTS, ...FOLLOWING_EVENTS];
   for (const type of guarded) removeEventListener(type, guardEvent, true);
   for (const type of new Set([...guarded, ...Object.keys(RECORDED_EVENTS)])) addEventListener(type, recordEvent, true);
-  Object.assign(Reflect.get(globalThis, 'rote'), { nameNow, setAsserting });
+  Object.assign(Reflect.get(globalThis, 'rote'), { nameNow, setAsserting, watchChooser });
   if (window !== top) return;
   addEventListener('DOMContentLoaded', showBar);
   if (document.readyState !== 'loading') showBar();

@@ -2,18 +2,27 @@
 package capture
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
+	"net/url"
 	"slices"
 
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/browser"
 	"rote.dev/rote/internal/recording"
+	"rote.dev/rote/internal/script"
 )
+
+// maxSteps leaves a Script room for the events that are on their way when a recording is ended.
+const maxSteps = 490
 
 // Capture is a recording under way. Its zero value is an empty one.
 type Capture struct {
 	steps []step
 	notes []recording.Note
+	// pages are the addresses that each tab has shown.
+	pages map[int][]string
 }
 
 type step struct {
@@ -28,6 +37,11 @@ func (c *Capture) Add(seen browser.Seen) bool {
 	switch {
 	case seen.Kind == browser.SeenStep:
 		return c.addStep(seen)
+	case seen.Kind == browser.SeenPage:
+		if c.pages == nil {
+			c.pages = map[int][]string{}
+		}
+		c.pages[seen.Tab] = append(c.pages[seen.Tab], *seen.Step.Value)
 	case last == nil:
 	case seen.Kind == browser.SeenUnclick:
 		c.dropLast(seen.Element, v1alpha1.ActionClick)
@@ -105,11 +119,7 @@ func (c *Capture) note(format string, args ...any) {
 // Flow returns the steps so far. A step that cannot be replayed is left out and noted, so that the rest is not lost.
 func (c *Capture) Flow(name string) *recording.Flow {
 	flow := &recording.Flow{File: name, Dropped: slices.Clone(c.notes)}
-	steps := c.steps
-	// Closing the window is a way to finish.
-	for len(steps) > 0 && steps[len(steps)-1].Step.Action == v1alpha1.ActionCloseTab {
-		steps = steps[:len(steps)-1]
-	}
+	steps := withoutClosing(c.steps)
 	names := map[int]string{0: ""}
 	christen := func(tab int) string {
 		names[tab] = fmt.Sprintf("tab%d", len(names)+1)
@@ -120,7 +130,8 @@ func (c *Capture) Flow(name string) *recording.Flow {
 		tab, known := names[s.Tab]
 		out.Tab = tab
 		switch action := s.Step.Action; {
-		case !known && action == v1alpha1.ActionCloseTab:
+		case action == v1alpha1.ActionCloseTab && (!known || i > 0 && steps[i-1].Tab == s.Tab && steps[i-1].Step.Action != v1alpha1.ActionAssert):
+			// A pop-up that closes itself after a step, as one for signing in does, must be left the time to.
 			continue
 		case !known && action == v1alpha1.ActionGoto:
 			out.Action, out.OpensTab = v1alpha1.ActionNewTab, christen(s.Tab)
@@ -140,5 +151,43 @@ func (c *Capture) Flow(name string) *recording.Flow {
 		}
 		flow.Steps = append(flow.Steps, out)
 	}
+	// A tab that the person never used, such as an advert's, adds no site to those that are allowed.
+	for _, tab := range slices.Sorted(maps.Keys(names)) {
+		flow.Visited = append(flow.Visited, c.pages[tab]...)
+	}
 	return flow
+}
+
+// Full reports that a Script has room for no more steps, beyond the one that proves success.
+func (c *Capture) Full() bool { return len(c.steps) >= maxSteps }
+
+// Prove ends a recording that has no proof of success with an assertion of the page that it came to,
+// and reports whether it had to. The person has done the flow, and a refusal would throw that away.
+func (c *Capture) Prove() bool {
+	steps := c.Flow("").Steps
+	if len(steps) == 0 || script.Proves(&v1alpha1.ScriptSpec{}, &steps[len(steps)-1].Step) {
+		return false
+	}
+	c.steps = withoutClosing(c.steps)
+	tab := c.steps[len(c.steps)-1].Tab
+	// A pop-up has most often closed itself by the end.
+	if len(c.pages[tab]) == 0 || slices.ContainsFunc(c.steps, func(s step) bool { return slices.Contains(s.opens, tab) }) {
+		tab = 0
+	}
+	path := "/"
+	if pages := c.pages[tab]; len(pages) > 0 {
+		if address, err := url.Parse(pages[len(pages)-1]); err == nil {
+			path = cmp.Or(address.EscapedPath(), path)
+		}
+	}
+	c.steps = append(c.steps, step{Seen: browser.Seen{Tab: tab, Step: v1alpha1.Step{Action: v1alpha1.ActionAssert, Expect: &v1alpha1.Expect{URL: &path}}}})
+	return true
+}
+
+// withoutClosing leaves out the closing of the window, which is a way to finish.
+func withoutClosing(steps []step) []step {
+	for len(steps) > 0 && steps[len(steps)-1].Step.Action == v1alpha1.ActionCloseTab {
+		steps = steps[:len(steps)-1]
+	}
+	return steps
 }
