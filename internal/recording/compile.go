@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"rote.dev/rote/api/v1alpha1"
+	"rote.dev/rote/internal/origin"
 	"rote.dev/rote/internal/script"
 )
 
@@ -78,6 +79,11 @@ func Compile(flow *Flow, options Options) (*Result, error) {
 		result.Risks = append(result.Risks, stateRisk(proof))
 		spec.Steps = append(spec.Steps, *proof)
 	}
+	for _, address := range flow.Visited {
+		if !origin.Forbidden(address) {
+			c.allow(address)
+		}
+	}
 	browser := c.browser(&flow.Browser)
 	for _, in := range c.used {
 		spec.Inputs = append(spec.Inputs, v1alpha1.ScriptInput{Name: in.name, Secret: in.secret})
@@ -127,8 +133,8 @@ func (c *compiler) proof() *v1alpha1.Step {
 	step := &v1alpha1.Step{
 		Action: v1alpha1.ActionAssert,
 		Intent: "See that it worked",
-		Target: &v1alpha1.Target{Locator: v1alpha1.Locator{Text: asTemplate(text), Match: v1alpha1.MatchContains}},
-		Expect: &v1alpha1.Expect{Visible: new(true)},
+		Target: &v1alpha1.Target{Locator: v1alpha1.Locator{CSS: "body"}},
+		Expect: &v1alpha1.Expect{ContainsText: new(asTemplate(text))},
 	}
 	if last.Action != v1alpha1.ActionCloseTab {
 		step.Tab = cmp.Or(script.OpenedBy(last), last.Tab)

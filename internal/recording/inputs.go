@@ -20,8 +20,8 @@ type input struct {
 	file     bool
 	// step is the index of the first step that has the value.
 	step int
-	// local limits its echoes to that step.
-	local bool
+	// asserted says that the value was only expected, and local that it is not looked for in later steps.
+	asserted, local bool
 	// field is where it was first typed.
 	field *v1alpha1.Target
 	forms []form

@@ -74,7 +74,7 @@ func (c *compiler) giveName(in *input) {
 	if in.secret && strings.EqualFold(base, in.value) {
 		base = "credential"
 	}
-	if in.local {
+	if in.asserted {
 		base = "expected_" + base
 	}
 	if script.CheckName(base) != nil {

@@ -18,6 +18,8 @@ type Flow struct {
 	Steps []Step
 	// Browser holds what the recording set up, such as its locale and its viewport.
 	Browser v1alpha1.Browser
+	// Visited lists addresses that steps led to, whose sites a Run must be allowed.
+	Visited []string
 	// Dropped lists what was left out because it changes nothing.
 	Dropped []Note
 }

@@ -1,6 +1,7 @@
 package recording
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,7 +18,7 @@ func (c *compiler) template() v1alpha1.Step {
 	step := *c.steps[c.at].Step.DeepCopy()
 	// What is asserted comes first, since the target may repeat it.
 	if step.Expect != nil {
-		c.expectation(step.Expect, labelsOf(&step))
+		c.expectation(step.Expect, labelsOf(&step), cmp.Or(step.Target, &v1alpha1.Target{}).Role)
 	}
 	targets := []*v1alpha1.Target{step.Target, step.To, step.WhenVisible}
 	for i := range step.Alternatives {
@@ -90,14 +91,15 @@ func (c *compiler) locator(l *v1alpha1.Locator, p place) {
 	l.XPath = c.text(l.XPath, place{syntax: xpathText, except: p.except})
 }
 
-func (c *compiler) expectation(e *v1alpha1.Expect, labels []string) {
+func (c *compiler) expectation(e *v1alpha1.Expect, labels []string, role string) {
+	text := input{labels: labels, fallback: cmp.Or(role, "text")}
 	for _, asserted := range []struct {
 		text *string
 		like input
 		place
 	}{
-		{e.Text, input{labels: labels, fallback: "text"}, place{caseless: true}},
-		{e.ContainsText, input{labels: labels, fallback: "text"}, place{caseless: true, partial: true}},
+		{e.Text, text, place{caseless: true}},
+		{e.ContainsText, text, place{caseless: true, partial: true}},
 		{e.Value, input{labels: labels, fallback: "value", secret: looksSecret(labels...)}, place{}},
 		{e.Title, input{fallback: "title"}, place{}},
 		{e.URL, input{fallback: "url"}, place{syntax: addressText}},
@@ -107,7 +109,9 @@ func (c *compiler) expectation(e *v1alpha1.Expect, labels []string) {
 		if text == nil || strings.TrimSpace(*text) == "" {
 			continue
 		}
-		p.asserted, like.value, like.local = true, *text, true
+		// An order's number is data wherever it comes again. A heading's word is not.
+		p.asserted, like.value, like.asserted = true, *text, true
+		like.local = len(*text) < 4 || !strings.ContainsFunc(*text, unicode.IsDigit)
 		var template string
 		if p.syntax == addressText {
 			c.allow(*text)

@@ -1,7 +1,6 @@
 package recording
 
 import (
-	"reflect"
 	"regexp"
 	"slices"
 
@@ -38,7 +37,7 @@ func (c *compiler) draftOf(fill *Step) int {
 		switch {
 		case step.Tab != fill.Tab || step.Value == nil || step.OpensTab != "" || step.Dialog != nil:
 			return -1
-		case step.Target != nil && !reflect.DeepEqual(step.Target, fill.Target):
+		case step.Target != nil && !sameTarget(step.Target, fill.Target):
 			return -1
 		case step.Action == v1alpha1.ActionFill:
 			return i
