@@ -26,8 +26,8 @@ func (a *app) demoCommand() *cobra.Command {
 		Long: `Serve a small vendor portal on this machine, and download invoices from it.
 
 With ROTE_MODEL set, the first Run explores from a prompt and the second replays what it
-learned. Without, both replay a sample Script. Then the portal is redesigned: the third Run
-repairs the Script, and the fourth needs no repair.`,
+learned. Without, both replay a Script imported from a Playwright recording. Then the portal
+is redesigned: the third Run repairs the Script, and the fourth needs no repair.`,
 		Args: cobra.NoArgs,
 		RunE: a.withClient(func(ctx context.Context, client *sdk.Client, _ []string) error {
 			if address == "" {
@@ -67,26 +67,21 @@ func (a *app) demo(ctx context.Context, client *sdk.Client) error {
 	defer stop()
 
 	explore := strings.TrimSpace(os.Getenv("ROTE_MODEL")) != ""
-	samples := demo.ScriptManifests
+	a.out.line("A sample vendor portal is at %s.", portal)
+	start := a.demoFromRecording
 	if explore {
-		samples = demo.PromptManifests
+		start = a.demoFromPrompt
 	}
-	manifests, err := sdk.Parse("the sample manifests", samples(portal))
+	request, err := start(portal)
 	if err != nil {
 		return err
-	}
-	a.out.line("A sample vendor portal is at %s.", portal)
-	if explore {
-		a.out.line("The prompt is: %s", manifests.Automations[0].Spec.Prompt)
-		a.out.line("The model works it out once. The second Run replays the Script that it learned.")
-	} else {
-		a.out.line("ROTE_MODEL is not set, so nothing is explored: the Runs replay the sample Script.")
-		a.out.line("To see a model work the Script out from a prompt, set ROTE_MODEL to provider/name, with its key.")
 	}
 
 	fetch := func(title, month string, explore bool) (*v1alpha1.Run, error) {
 		a.out.line("\n%s", a.out.paint(bold, title+month))
-		run, err := a.watch(ctx, client, sdk.Request{Manifests: manifests, Inputs: map[string]string{"month": month}, Explore: explore}, a.out)
+		next := request(month)
+		next.Explore = explore
+		run, err := a.watch(ctx, client, next, a.out)
 		if err == nil && !gotInvoice(run, month) {
 			err = fmt.Errorf("the Run did not download the portal's invoice for %s, and only that; its trace shows what it did", month)
 		}
@@ -109,6 +104,45 @@ func (a *app) demo(ctx context.Context, client *sdk.Client) error {
 		a.out.line("\nEach file is, byte for byte, the portal's invoice. Run your own with: rote run -f FILE")
 	}
 	return err
+}
+
+// demoRequest asks for one month's invoice.
+type demoRequest func(month string) sdk.Request
+
+func (a *app) demoFromPrompt(portal string) (demoRequest, error) {
+	manifests, err := sdk.Parse("the sample manifests", demo.PromptManifests(portal))
+	if err != nil {
+		return nil, err
+	}
+	a.out.line("The prompt is: %s", manifests.Automations[0].Spec.Prompt)
+	a.out.line("The model works it out once. The second Run replays the Script that it learned.")
+	return func(month string) sdk.Request {
+		return sdk.Request{Manifests: manifests, Inputs: map[string]string{"month": month}}
+	}, nil
+}
+
+func (a *app) demoFromRecording(portal string) (demoRequest, error) {
+	imported, err := sdk.Import(demo.RecordingFile, []byte(demo.Recording(portal)), sdk.ImportOptions{Name: "invoices-recorded"})
+	if err != nil {
+		return nil, err
+	}
+	text, err := imported.YAML()
+	if err != nil {
+		return nil, err
+	}
+	manifests, err := sdk.Parse("the imported manifests", string(text))
+	if err != nil {
+		return nil, err
+	}
+	a.out.line("ROTE_MODEL is not set, so nothing is explored: the Runs replay a Playwright recording.")
+	a.out.line("To see a model work the Script out from a prompt, set ROTE_MODEL to provider/name, with its key.")
+	a.out.line("\n%s", a.out.paint(bold, "What `rote import "+demo.RecordingFile+"` makes of it"))
+	for i, step := range imported.Script.Spec.Steps {
+		a.out.line("  %d. %s (%s)", i+1, step.Intent, string(imported.Risks[i]))
+	}
+	return func(month string) sdk.Request {
+		return sdk.Request{Manifests: manifests, Inputs: map[string]string{"username": demo.Username, "password": demo.Password, "expected_cell": month}}
+	}, nil
 }
 
 func (a *app) showRepair(ctx context.Context, client *sdk.Client, run *v1alpha1.Run) error {

@@ -15,6 +15,8 @@ var (
 	samplePrompt string
 	//go:embed samples/script.yaml
 	sampleScript string
+	//go:embed samples/invoices.py
+	sampleRecording string
 )
 
 // PromptManifests returns the Secret and the Automation "invoices", which a model explores, for a portal at this origin.
@@ -22,6 +24,14 @@ func PromptManifests(origin string) string { return withSecret(samplePrompt, ori
 
 // ScriptManifests returns the Secret, the sample Script and the Automation "invoices-scripted", which needs no model.
 func ScriptManifests(origin string) string { return withSecret(sampleScript, origin) }
+
+// RecordingFile is the name of the file that Recording comes from.
+const RecordingFile = "invoices.py"
+
+// Recording returns a Playwright recording that signs in and downloads one month's invoice, for a portal at this origin.
+func Recording(origin string) string {
+	return strings.ReplaceAll(sampleRecording, SampleAddress, origin)
+}
 
 func withSecret(manifests, origin string) string {
 	return strings.ReplaceAll(sampleSecret+"---\n"+manifests, SampleAddress, origin)
