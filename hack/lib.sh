@@ -27,14 +27,16 @@ from_debian() {
   DEBIAN_FRONTEND=noninteractive quietly apt-get install -y -qq --no-install-recommends "$@"
 }
 
-# from_conda PACKAGE=VERSION PROGRAM... links the programs into the cache's bin folder.
+# from_conda "PACKAGE=VERSION [PACKAGE...]" PROGRAM... links the programs into the cache's bin folder.
 from_conda() {
-  local package=$1 prefix=$CACHE/conda/${1/=/-} program
+  local package=$1 packages prefix program
+  read -ra packages <<<"$package"
+  prefix=$CACHE/conda/${packages[0]/=/-}
   shift
   if [[ ! -x $prefix/bin/$1 ]]; then
     have micromamba || return 1
     say "installing $package from conda-forge into $CACHE"
-    quietly micromamba create -y -q -p "$prefix" --override-channels -c conda-forge "$package" || return 1
+    quietly micromamba create -y -q -p "$prefix" --override-channels -c conda-forge "${packages[@]}" || return 1
   fi
   mkdir -p "$CACHE/bin"
   for program; do
@@ -89,6 +91,8 @@ need() {
         die "the tests' S3 server is missing. Put SeaweedFS's weed on PATH (brew install seaweedfs), or install micromamba, which can fetch it." ;;
       gitea) have gitea || from_conda gitea=1.25 gitea ||
         die "the tests drive a real Gitea. Put gitea on PATH (brew install gitea), or install micromamba, which can fetch it." ;;
+      pytest) from_conda "playwright-python=1 pytest" pytest || have pytest ||
+        die "the exported tests need pytest and Playwright. Install both (pip install pytest playwright), or install micromamba, which can fetch them." ;;
       kubectl) have kubectl || from_conda "kubernetes-client=$KUBERNETES_VERSION" kubectl ||
         die "kubectl is missing. Put it on PATH, or install micromamba, which can fetch it." ;;
       helm) have helm || from_conda kubernetes-helm=4 helm || from_go helm helm.sh/helm/v4/cmd/helm@v4.2.0 ||

@@ -14,14 +14,12 @@ type Manifests = manifest.Set
 
 // Load reads manifests from files, from the .yaml, .yml and .json files of folders, and from stdin for "-".
 func Load(paths []string, stdin io.Reader) (*Manifests, error) {
-	manifests, err := manifest.Load(paths, stdin)
-	return manifests, asInputError(err)
+	return verified(manifest.Load(paths, stdin))
 }
 
 // Parse reads manifests from memory. Errors call them by name.
 func Parse(name, text string) (*Manifests, error) {
-	manifests, err := manifest.Parse(name, text)
-	return manifests, asInputError(err)
+	return verified(manifest.Parse(name, text))
 }
 
 // Options configure a Client. The zero value gives the defaults.

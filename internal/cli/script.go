@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -30,8 +29,8 @@ func (a *app) inquiring(command *cobra.Command, more int, inquire inquiry) *cobr
 	output := command.Flags().StringP("output", "o", "", "print the result, alone, as `json`")
 	command.Args = cobra.MaximumNArgs(1 + more)
 	command.RunE = a.withClient(func(ctx context.Context, client *sdk.Client, args []string) error {
-		if *output != "" && *output != "json" {
-			return usagef("-o takes json, not %q", *output)
+		if err := checkJSONOutput(*output); err != nil {
+			return err
 		}
 		args = append(args, make([]string, 1+more-len(args))...)
 		automation, err := client.FindAutomation(ctx, args[0])
@@ -41,14 +40,26 @@ func (a *app) inquiring(command *cobra.Command, more int, inquire inquiry) *cobr
 		found, err := inquire(ctx, client, automation, args[1:])
 		if err != nil {
 			return err
-		} else if *output == "" {
-			return found.tell()
 		}
-		encoder := json.NewEncoder(a.out.file)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(found.value)
+		return a.report(found, *output)
 	})
 	return command
+}
+
+func checkJSONOutput(output string) error {
+	if output != "" && output != "json" {
+		return usagef("-o takes json, not %q", output)
+	}
+	return nil
+}
+
+func (a *app) report(found finding, output string) error {
+	if output == "" {
+		return found.tell()
+	}
+	encoder := json.NewEncoder(a.out.file)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(found.value)
 }
 
 func (a *app) scriptCommand() *cobra.Command {
@@ -202,21 +213,4 @@ func (a *app) order(ctx context.Context, automation *v1alpha1.Automation, name, 
 		}
 		return nil
 	}}, nil
-}
-
-func (a *app) exportCommand() *cobra.Command {
-	command := &cobra.Command{Use: "export [AUTOMATION [REVISION]]", Short: "Print the active Script, or another revision, as a manifest for Git"}
-	name := command.Flags().String("name", "", "the Script's `NAME` (default: that of your own Script, or else the Automation's)")
-	return a.inquiring(command, 1, func(ctx context.Context, client *sdk.Client, automation *v1alpha1.Automation, args []string) (finding, error) {
-		s, err := revisionOf(ctx, client, automation, args[0])
-		if err != nil {
-			return finding{}, err
-		}
-		own := cmp.Or(automation.Spec.ScriptRef, &v1alpha1.ScriptRef{})
-		if s, err = sdk.Export(s, cmp.Or(*name, own.Name, automation.Name)); err != nil {
-			return finding{}, err
-		}
-		a.notice(`to pin it, give the Automation scriptRef: {name: %s, digest: "%s"}`, s.Name, script.Digest(&s.Spec))
-		return finding{s, func() error { return a.printManifest(s) }}, nil
-	})
 }

@@ -37,6 +37,6 @@ func Verify(s *v1alpha1.Script) error {
 	if !sealed || stated == script.Digest(&s.Spec) {
 		return nil
 	}
-	return fmt.Errorf("the Script %s has changed since it was exported: its digest is %s, not %s. If the change is meant, remove the annotation %s",
-		s.Name, script.Digest(&s.Spec), stated, digestAnnotation)
+	return fmt.Errorf("it has changed since it was exported: its digest is %s, not %s. If the change is meant, remove the annotation %s",
+		script.Digest(&s.Spec), stated, digestAnnotation)
 }
