@@ -96,7 +96,7 @@ After that it replays the Script with no model. Start with: rote demo`,
 	root.PersistentFlags().StringVar(&a.stateDir, "state", "", "the `DIR` for learned Scripts, Runs and artifacts (default: rote in your data folder)")
 	a.where.addTo(root)
 	root.AddCommand(a.approveCommand(), a.denyCommand(), a.answerCommand(), a.cancelCommand(), a.retryCommand(), a.scriptCommand(), a.insightsCommand())
-	root.AddCommand(a.runCommand(), a.importCommand(), a.validateCommand(), a.doctorCommand(), a.demoCommand(), &cobra.Command{
+	root.AddCommand(a.runCommand(), a.importCommand(), a.recordCommand(), a.validateCommand(), a.doctorCommand(), a.demoCommand(), &cobra.Command{
 		Use:   "version",
 		Short: "Print the version",
 		Args:  cobra.NoArgs,
