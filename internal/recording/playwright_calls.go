@@ -44,6 +44,9 @@ func (l *lowering) call(node *syntax.Node) object {
 	} else {
 		c.on = l.value(node.X)
 	}
+	if c.on.kind == anEvent {
+		c.on = l.happen(c.on.event, false)
+	}
 	if c.on.kind == aModule {
 		name = strings.TrimPrefix(strings.Trim(c.on.text+"."+name, "."), "playwright.")
 	} else if c.on.kind == aPage {

@@ -40,6 +40,8 @@ var playwrightForms = []struct{ python, javaScript, want string }{
 	{"with page.expect_download() as d:\n  with page.expect_popup() as p:\n    page.click('a')\n  page1 = p.value\nfile = d.value\nfile.save_as('x/' + file.suggested_filename)\npage1.close()",
 		"const page1Promise = page.waitForEvent('popup');\nconst downloadPromise = page.waitForEvent('download');\nawait page.click('a');\nconst page1 = await page1Promise;\nconst d = await downloadPromise;\nawait page1.close();",
 		"{download,target:{css:a}}"},
+	{"with page.expect_popup() as opening: page.click('a')\nopening.value.click('b')", "const opening = page.waitForEvent('popup');\nawait page.click('a');\nconst tab = await opening;\nawait tab.click('b');",
+		"{click,target:{css:a},opensTab:tab2}\n{click,target:{css:b},tab:tab2}"},
 	{"page.once('dialog', lambda d: d.accept('Yes'))\npage.click('a')\npage.click('b')", "page.once('dialog', async (d: Dialog) => { console.log(`${d.message()}`); await d.accept('Yes') });\npage.click('a')\npage.click('b')",
 		"{click,target:{css:a},dialog:{accept:true,text:Yes}}\n{click,target:{css:b}}"},
 	{"HOME: str = 'https://a.test/' 'x'\npage.pause(); time.sleep(2)\npage1.goto(HOME)", "const HOME: string = `https://a.test/x`;\nawait page.screenshot({path: name()});\nawait page1.goto(HOME);",
