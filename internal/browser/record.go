@@ -31,6 +31,8 @@ const (
 	SeenDouble SeenKind = "double"
 	// SeenUnclick says that the last click was the start of a drag or a selection.
 	SeenUnclick SeenKind = "unclick"
+	// SeenPageMoved says that the last move through the history was the page's own.
+	SeenPageMoved SeenKind = "pageMoved"
 	// SeenPopup is a tab that the site opened.
 	SeenPopup    SeenKind = "popup"
 	SeenDownload SeenKind = "download"

@@ -124,6 +124,8 @@ func (r *recorder) hear(ctx context.Context, t *recordedTab, f *recordedFrame, m
 	switch message.Kind {
 	case "finish":
 		r.finished = true
+	case SeenPageMoved:
+		r.see(Seen{Kind: SeenPageMoved, Tab: t.number, Element: historyElement})
 	case "enter":
 		f.nameOwners(ctx)
 	case "asserting":
@@ -137,7 +139,7 @@ func (r *recorder) hear(ctx context.Context, t *recordedTab, f *recordedFrame, m
 			}
 		}
 	default:
-		t.actedAt, t.requested = time.Now(), false
+		t.actedAt, t.opening = time.Now(), false
 		seen := Seen{Kind: message.Kind, Tab: t.number, Step: message.Step, Password: message.Password}
 		if message.Named != nil {
 			seen.Element, seen.Step.Target = message.Named.ID, f.around(ctx, message.Named.target())

@@ -16,16 +16,22 @@ import (
 	"rote.dev/rote/internal/origin"
 )
 
-// reaction is how soon after a click a move through the history is the page's doing. Chrome does not say whose it is.
+// reaction is how soon after a click a move through the history is the page's doing. Chrome does not say whose
+// it is, and record.js hears only of moves within one origin.
 const reaction = 500 * time.Millisecond
+
+// historyElement is the Element of a move through the history.
+const historyElement = "history"
 
 type recordedTab struct {
 	number  int
 	id      cdp.FrameID
 	session *session
 	closed  bool
-	// requested says that the page, and not the person, asked for the next navigation.
-	requested bool
+	// opening says that the tab's first navigation is accounted for.
+	opening bool
+	// requested is the last address that the page, and not the person, asked for.
+	requested string
 	actedAt   time.Time
 	// visited are the addresses that led to the page, its own last.
 	visited []string
@@ -72,11 +78,11 @@ func (r *recorder) opened(t *recordedTab, info *target.Info) {
 	r.tabs = append(r.tabs, t)
 	// A link that is opened with the middle button has no opener.
 	if info.OpenerID != "" || time.Since(r.popupAt) < patienceOfRecorder {
-		t.requested, r.popupAt = true, time.Time{}
+		t.opening, r.popupAt = true, time.Time{}
 		r.see(Seen{Kind: SeenPopup, Tab: t.number})
 	} else if origin.Of(info.URL) != "" {
 		// "Open link in new tab" has set out before the tab is watched.
-		t.requested = true
+		t.opening = true
 		r.did(t, v1alpha1.ActionGoto, &info.URL)
 	}
 }
@@ -95,8 +101,8 @@ func (r *recorder) handleTab(t *recordedTab, e event) {
 	on(e, page.FrameRequestedNavigation, func(n *page.EventFrameRequestedNavigation) {
 		if n.Disposition != page.ClientNavigationDispositionCurrentTab {
 			r.popupAt = time.Now()
-		} else if n.FrameID == t.id && origin.Of(n.URL) != "" {
-			t.requested = true
+		} else if n.FrameID == t.id {
+			t.requested = n.URL
 		}
 	})
 	on(e, page.FrameStartedNavigating, func(n *page.EventFrameStartedNavigating) {
@@ -118,15 +124,15 @@ func (r *recorder) arrived(t *recordedTab, frame cdp.FrameID, address string) {
 	if frame != t.id || origin.Of(address) == "" {
 		return
 	}
-	t.requested, t.actedAt = false, time.Time{}
+	t.opening, t.actedAt = false, time.Time{}
 	t.visited = slices.Compact(append(t.visited, address))
 	r.see(Seen{Kind: SeenPage, Tab: t.number, Step: v1alpha1.Step{Value: &address}})
 }
 
 // navigating records what the person does with Chrome's own address bar and buttons.
 func (r *recorder) navigating(t *recordedTab, n *page.EventFrameStartedNavigating) {
-	kind, requested := string(n.NavigationType), t.requested
-	t.requested = false
+	kind, requested := string(n.NavigationType), t.opening || withoutFragment(t.requested) == withoutFragment(n.URL)
+	t.opening, t.requested = false, ""
 	history := strings.HasPrefix(kind, "history")
 	back := history && len(t.visited) > 1 && t.visited[len(t.visited)-2] == n.URL
 	if back {
@@ -135,10 +141,17 @@ func (r *recorder) navigating(t *recordedTab, n *page.EventFrameStartedNavigatin
 	switch {
 	case requested || origin.Of(n.URL) == "" || history && time.Since(t.actedAt) < reaction:
 	case back:
-		r.did(t, v1alpha1.ActionBack, nil)
+		r.see(Seen{Tab: t.number, Element: historyElement, Step: v1alpha1.Step{Action: v1alpha1.ActionBack}})
+	case history:
+		r.see(Seen{Tab: t.number, Element: historyElement, Step: v1alpha1.Step{Action: v1alpha1.ActionGoto, Value: &n.URL}})
 	case strings.HasPrefix(kind, "reload"):
 		r.did(t, v1alpha1.ActionReload, nil)
 	default:
 		r.did(t, v1alpha1.ActionGoto, &n.URL)
 	}
+}
+
+func withoutFragment(address string) string {
+	address, _, _ = strings.Cut(address, "#")
+	return address
 }

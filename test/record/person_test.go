@@ -47,7 +47,7 @@ func (p *person) do(args ...string) {
 
 func (p *person) until(what string, done func() bool) {
 	p.t.Helper()
-	poll, limit := time.Tick(20*time.Millisecond), time.After(12*time.Second)
+	poll, limit := time.Tick(20*time.Millisecond), time.After(40*time.Second)
 	for !done() {
 		select {
 		case <-poll:

@@ -112,7 +112,7 @@ func TestARecordingReplaysWithTheSameEffects(t *testing.T) {
 
 func TestAPageAddsNoStepAndCtrlCLosesNone(t *testing.T) {
 	p := newPerson(t)
-	recorder := rote(t, "record", p.site.url+"/forger")
+	recorder := rote(t, "record", p.site.url+"/wanderer")
 	p.sees("undefined,undefined,true")
 	p.click("field")
 	p.do("type", "real")

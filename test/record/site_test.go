@@ -47,8 +47,16 @@ addEventListener('keydown', (e) => e.key === 'Enter' && document.forms[0].submit
 <script>const chooser = Object.assign(document.createElement('input'), {type: 'file'});
 chooser.onchange = () => chooser.files[0].text().then((text) => did('attached ' + text))</script><a id=next href=/done>Next</a>`,
 	"/done": beacon + `<h1 id=thanks onclick="did('the page saw an assertion')">Thank you</h1><p id=total>Total due</p>`,
-	"/board": beacon + `<div id=card onpointerdown="window.held = true; return false">Card</div>
-<div id=bin onpointerup="window.held && did('dropped')">Bin</div>`,
+	"/board": beacon + `<div id=card style="height: 120px; user-select: none" onpointerdown="window.held = true; return false">Card</div>
+<div id=bin style="height: 120px" onpointerup="window.held && did('dropped')">Bin</div>`,
+	"/wanderer": `<script>onload = () => setTimeout(() => {
+  const moves = [() => location.reload(), () => location.href = '/bounce', () => location.href = '/forger'];
+  sessionStorage.turn = Number(sessionStorage.turn ?? -1) + 1;
+  moves[sessionStorage.turn]();
+})</script>`,
+	"/bounce": `<script>onload = () => setTimeout(() => {
+  history.pushState(0, '', '?pushed'); location.hash = 'down'; history.go(-3);
+})</script>`,
 	"/forger": beacon + `<input id=field aria-label=Field><input type=checkbox aria-label=Box><button>Press</button><script>onload = () => {
   const [field, box] = document.querySelectorAll('input'), button = document.querySelector('button');
   field.focus(); document.execCommand('insertText', false, 'forged'); field.value = ''; field.blur();

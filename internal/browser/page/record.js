@@ -6,7 +6,7 @@
 const recorder = {
   /** Tells this document's elements from those of the one before. */
   prefix: crypto.getRandomValues(new Uint32Array(2)).join('-'),
-  /** @type {{element: Element, named: Named, x: number, y: number, reported: boolean} | undefined} */
+  /** @type {{element: Element, named: Named, x: number, y: number, box?: DOMRect, reported: boolean} | undefined} */
   pressed: undefined,
   /** @type {{element: Element, named: Named, value: string} | undefined} */
   focus: undefined,
@@ -18,6 +18,8 @@ const recorder = {
   passwords: new WeakSet(),
 };
 
+/** How many pixels a pointer may move during a click. */
+const SLIP = 12;
 const TICKED = 'input:is([type=checkbox i], [type=radio i])';
 const ACTIVATED = 'a[href], button, summary, input:is([type=submit i], [type=button i], [type=reset i], [type=image i])';
 
@@ -97,7 +99,7 @@ function onPress(event, hit) {
   if (onScrollbar || hit === document.documentElement || event.button > 2 || isDisabled(element)) return;
   const { named } = focusOn(element);
   const reported = event.button !== 2 && !element.matches(`${TICKED}, select, input:is([type=file i], [type=range i], [type=color i])`);
-  recorder.pressed = { element, named, x: event.clientX, y: event.clientY, reported };
+  recorder.pressed = { element, named, x: event.clientX, y: event.clientY, box: element.getBoundingClientRect(), reported };
   if (element.matches(TICKED)) recorder.ticking = element;
   if (!reported) return;
   if (element.matches('[role=checkbox], [role=switch]') && checkedState(element) !== undefined) tell({ action: checkedState(element) ? 'uncheck' : 'check', named });
@@ -107,14 +109,16 @@ function onPress(event, hit) {
 /** @param {MouseEvent} event */
 function onRelease(event) {
   const { pressed } = recorder;
-  if (!pressed?.reported || Math.hypot(event.clientX - pressed.x, event.clientY - pressed.y) < 12) return;
+  if (!pressed?.reported || Math.hypot(event.clientX - pressed.x, event.clientY - pressed.y) < SLIP) return;
   const under = document.elementsFromPoint(event.clientX, event.clientY);
   const other = under.find((one) => !encloses(pressed.element, one));
-  const stayed = under.some((one) => encloses(pressed.element, one)) && pressed.element.matches(CONTROLS);
+  const selecting = event.type !== 'drop' && getSelection()?.isCollapsed === false;
+  // A hand that slips still clicks. What is dragged either moves with the pointer or is left behind.
+  const { x, y } = pressed.element.getBoundingClientRect();
+  const stayed = under.some((one) => encloses(pressed.element, one)) && Math.hypot(x - (pressed.box?.x ?? x), y - (pressed.box?.y ?? y)) < SLIP;
   pressed.reported = false;
   if (event.type !== 'drop' && (stayed || isEditable(pressed.element))) return;
   tell({ kind: 'unclick', named: pressed.named });
-  const selecting = event.type !== 'drop' && getSelection()?.isCollapsed === false;
   if (other && !selecting) tell({ action: 'drag', named: pressed.named, toNamed: nameNow(other) });
 }
 
@@ -228,6 +232,9 @@ function startRecording() {
   for (const type of new Set([...guarded, ...Object.keys(RECORDED_EVENTS)])) addEventListener(type, recordEvent, true);
   Object.assign(Reflect.get(globalThis, 'rote'), { nameNow, setAsserting, watchChooser });
   if (window !== top) return;
+  navigation.addEventListener('navigate', (event) => {
+    if (event.isTrusted && event.navigationType === 'traverse' && !event.userInitiated) tell({ kind: 'pageMoved' });
+  });
   addEventListener('DOMContentLoaded', showBar);
   if (document.readyState !== 'loading') showBar();
 }

@@ -45,6 +45,8 @@ func (c *Capture) Add(seen browser.Seen) bool {
 	case last == nil:
 	case seen.Kind == browser.SeenUnclick:
 		c.dropLast(seen.Element, v1alpha1.ActionClick)
+	case seen.Kind == browser.SeenPageMoved:
+		c.dropLast(seen.Element, last.Step.Action)
 	case seen.Kind == browser.SeenDouble:
 		if c.dropLast(seen.Element, v1alpha1.ActionClick) {
 			double := *last
