@@ -41,7 +41,7 @@ func TestExtractValues(t *testing.T) {
 			<label>Size <select><option value=s>Small<option value=l>Large</select></label><input type=hidden name=token value=t1><button disabled>Go</button></form>`,
 		steps: `
 - {action: fill, target: {label: Name}, value: new}
-- {action: select, target: {label: Size}, value: Large}
+- {action: fill, target: {label: Size}, value: l}
 - action: extract
   target: {css: form}
   fields:

@@ -62,6 +62,9 @@ func (e *Element) Fill(ctx context.Context, text string) error {
 
 func (e *Element) fill(ctx context.Context, text string) error {
 	switch f := e.seen.Field; {
+	// Chrome's Recorder does not tell choosing from typing.
+	case e.Facts.Tag == "select":
+		return e.selectNative(ctx, []string{text})
 	case f.Kind == kindOther:
 		opened, err := e.openField(ctx)
 		if err != nil {

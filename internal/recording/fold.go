@@ -66,6 +66,9 @@ func ownEscape(text string, syntax textSyntax) (r rune, size int) {
 	if len(text) < 2 || text[0] != '\\' || syntax != cssText && syntax != regexText && syntax != ariaText {
 		return 0, 0
 	}
+	if syntax == regexText && strings.HasPrefix(text, `\s+`) {
+		return ' ', len(`\s+`)
+	}
 	numbered := unicodeEscape
 	if syntax == cssText {
 		numbered = cssHexEscape

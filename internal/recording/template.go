@@ -204,7 +204,7 @@ func (c *compiler) expression(e echo, seen string, p place) string {
 	return c.use(c.variant(in, seen, how), "")
 }
 
-var regexEscapes = regexp.MustCompile(`\\.`)
+var regexEscapes = regexp.MustCompile(`\\s\+|\\.`)
 
 // literalInRegex reports whether an echo matches only itself, so that a value can take its place.
 func literalInRegex(pattern string, e echo) bool {
