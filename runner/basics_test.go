@@ -26,6 +26,10 @@ func events(t *testing.T, h *host, kind trace.Kind) []trace.Event {
 func TestBasics(t *testing.T) {
 	const odd = `D'Arcy "q" \ {{ 2 + 2 }} 007 京都`
 	runFlows(t, flow{
+		name:  "a body with no height shows its text",
+		page:  `<p style="position:absolute">Well done</p>`,
+		steps: `- {action: assert, target: {css: body}, expect: {containsText: ell do}}`,
+	}, flow{
 		name: "a form is filled in and sent",
 		page: `<form action=/sent><label>Note <input name=n value=old></label><label><input type=checkbox name=c> Agree</label>
 			<label>Size <select name=s><option>Small<option value=l>Large</select></label><button>Continue</button></form>`,

@@ -18,6 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
 	"rote.dev/rote/api/v1alpha1"
+	"rote.dev/rote/internal/demo"
 	"rote.dev/rote/internal/plan"
 	"rote.dev/rote/internal/protocol"
 	"rote.dev/rote/sdk"
@@ -120,6 +121,18 @@ func TestCluster(t *testing.T) {
 		})
 	}
 	yes, code := protocol.Answer{Approve: true}, protocol.Answer{Approve: true, Value: textedCode}
+
+	scene("import", func(s *stage) {
+		imported := must(sdk.Import(demo.RecordingFile, []byte(demo.Recording(demo.SampleAddress)), sdk.ImportOptions{SuccessText: "Invoices"}))
+		m := must(sdk.Parse("imported", string(must(imported.YAML()))))
+		for _, object := range []client.Object{m.Scripts[0], m.Automations[0]} {
+			object.SetNamespace(s.namespace)
+			must(0, api.Create(s.Context(), object, client.FieldValidation("Strict")))
+		}
+		if missing := plan.Unfilled(plan.Inputs(m.Automations[0], m.Scripts[0])); len(missing) != 3 {
+			s.Fatalf("the inputs that hold back a Run are %v, want all three", missing)
+		}
+	})
 
 	scene("revisions", func(s *stage) {
 		a, own := &v1alpha1.Automation{}, &v1alpha1.Script{}

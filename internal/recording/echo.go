@@ -171,7 +171,7 @@ func isContent(before string, syntax textSyntax) bool {
 		return !inKind.MatchString(before) && (quoted || syntax == cssText && inIDOrValue.MatchString(before))
 	case ariaText:
 		line := before[strings.LastIndexByte(before, '\n')+1:]
-		return (strings.ContainsAny(line, `":`) || strings.Contains(line, " /") && !strings.HasSuffix(line, "- /")) && !inAriaState.MatchString(line)
+		return (strings.ContainsAny(line, `":`) || strings.Contains(line, " /") && !strings.HasSuffix(line, "- /")) && !inAriaState.MatchString(line[max(len(line)-16, 0):])
 	default:
 		return true
 	}

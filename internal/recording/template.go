@@ -10,12 +10,16 @@ import (
 	"rote.dev/rote/api/v1alpha1"
 )
 
-// longestText is as long as a Script's texts may be.
-const longestText = 65536
+const (
+	// longestText is as long as a Script's texts may be.
+	longestText = 65536
+	// longestSelector keeps the search for echoes quick, since each one reads the selector up to it.
+	longestSelector = 2048
+)
 
 // template returns the step in hand with a template in the place of each value and each echo.
 func (c *compiler) template() v1alpha1.Step {
-	step := *c.steps[c.at].Step.DeepCopy()
+	step := *c.steps[c.at].DeepCopy()
 	// What is asserted comes first, since the target may repeat it.
 	if step.Expect != nil {
 		c.expectation(step.Expect, labelsOf(&step), cmp.Or(step.Target, &v1alpha1.Target{}).Role)
@@ -132,8 +136,12 @@ func (c *compiler) text(text string, p place) string {
 	if text == "" {
 		return ""
 	}
-	if len(text) > longestText {
-		c.refuse("a text is longer than %d bytes; shorten it", longestText)
+	limit := longestText
+	if p.syntax == cssText || p.syntax == xpathText {
+		limit = longestSelector
+	}
+	if len(text) > limit {
+		c.refuse("a text is longer than %d bytes; shorten it", limit)
 		return "…"
 	}
 	var out strings.Builder

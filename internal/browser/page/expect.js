@@ -24,7 +24,9 @@ function checkExpectation({ path, expect }) {
   if (!path.length) return { state: 'found' };
 
   const readsControl = expect.checked !== undefined || expect.value !== undefined;
-  const { matches, level, frame } = resolve(path, readsControl && expect.visible === undefined ? () => true : undefined);
+  // A body whose content is all positioned has no height, and still shows its text.
+  const isBody = expect.containsText === undefined ? undefined : (/** @type {Element} */ one) => one === document.body && one.checkVisibility({ visibilityProperty: true });
+  const { matches, level, frame } = resolve(path, readsControl && expect.visible === undefined ? () => true : isBody);
   const [element, another] = matches;
   const ambiguous = () => ({ state: 'ambiguous', level, count: matches.length, rivals: matches.slice(0, 4).map(sketch) });
   if (frame && element) return another ? ambiguous() : { state: 'frame', level, handle: handleOf(element) };
