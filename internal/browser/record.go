@@ -85,7 +85,7 @@ func Record(ctx context.Context, address string, see func(Seen)) error {
 	if r.chrome, err = Launch(ctx, Options{Path: path, window: r.receive}); err != nil {
 		return err
 	}
-	defer r.chrome.Close() //nolint:errcheck // A folder left behind must not cost the recording.
+	defer r.chrome.Close() // A folder left behind must not cost the recording.
 	if err := r.open(ctx, address); err != nil {
 		return err
 	}
