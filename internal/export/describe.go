@@ -12,8 +12,9 @@ import (
 
 // placed is a step, with where it is in its Script.
 type placed struct {
-	step  *v1alpha1.Step
-	Place string
+	step   *v1alpha1.Step
+	Number int
+	Place  string
 }
 
 func place(block string, steps []v1alpha1.Step) []placed {
@@ -23,7 +24,7 @@ func place(block string, steps []v1alpha1.Step) []placed {
 	}
 	all := make([]placed, len(steps))
 	for i := range steps {
-		all[i] = placed{&steps[i], fmt.Sprintf("%sstep %d", prefix, i+1)}
+		all[i] = placed{&steps[i], i + 1, fmt.Sprintf("%sstep %d", prefix, i+1)}
 	}
 	return all
 }

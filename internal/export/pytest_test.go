@@ -1,8 +1,10 @@
 package export_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,6 +15,7 @@ import (
 
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/browser"
+	"rote.dev/rote/internal/demo"
 	"rote.dev/rote/sdk"
 )
 
@@ -89,6 +92,7 @@ func TestAnExportedTestDoesWhatAReplayDoes(t *testing.T) {
 		fails   string
 	}{
 		"tabs, frames, dialogs and files": {"tour", map[string]string{"user": "ada", "password": password, "note": "a/b & {{ c }}?"}, 9, ""},
+		"widgets":                         {"widgets", map[string]string{"id": `a"b`}, 7, ""},
 		"one branch":                      {"branches", map[string]string{"kind": "llc"}, 2, ""},
 		"another branch, with no proof":   {"branches", map[string]string{"kind": "unproven"}, 2, "nothing on the page has shown"},
 		"an outcome":                      {"branches", map[string]string{"kind": "none"}, 1, ""},
@@ -122,6 +126,30 @@ func TestAnExportedTestDoesWhatAReplayDoes(t *testing.T) {
 	}
 }
 
+func TestAnImportedRecordingExports(t *testing.T) {
+	t.Parallel()
+	portal := httptest.NewServer(demo.Portal())
+	t.Cleanup(portal.Close)
+	imported, err := sdk.Import(demo.RecordingFile, []byte(demo.Recording(portal.URL)), sdk.ImportOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	// Whatever the recording's month has been named, it is the one input that is no credential.
+	env := slices.Clone(live)
+	for _, input := range imported.Script.Spec.Inputs {
+		value := cmp.Or(map[string]string{"username": demo.Username, "password": demo.Password}[input.Name], "2026-11")
+		env = append(env, "ROTE_INPUT_"+strings.ToUpper(input.Name)+"="+value)
+	}
+	m := &sdk.Manifests{Scripts: []*v1alpha1.Script{imported.Script}, Automations: []*v1alpha1.Automation{imported.Automation}}
+	dir, printed, passed := pytest(t, m, env...)
+	if !passed {
+		t.Fatal(printed)
+	}
+	if read(t, dir, "files", demo.InvoiceFileName("2026-11")) != string(demo.InvoicePDF("2026-11")) {
+		t.Error("the download is not the invoice")
+	}
+}
+
 func sameResult(t *testing.T, status *v1alpha1.RunStatus, result string) {
 	t.Helper()
 	var want, got struct {
@@ -145,7 +173,7 @@ func TestAnExportedTestIsGuarded(t *testing.T) {
 	const spec = `inputs: [{name: password, secret: true}]
 steps:
 - {action: goto, value: "$SITE/do/open?next=/login"}
-- {action: fill, intent: Enter it, target: {role: button}, value: "{{ password }}", timeout: 5s}
+- {action: fill, intent: Enter it, target: {role: button}, value: "{{ password }}", timeout: 3s}
 - {action: assert, expect: {url: /home}}`
 	for name, c := range map[string]struct {
 		env     []string

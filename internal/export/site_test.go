@@ -36,6 +36,13 @@ var pages = map[string]string{
 		<label><input type=checkbox name=paperless style="display:none">Paperless</label><label><input type=checkbox name=news checked>News</label>
 		<label>Receipt <input type=file name=receipt></label><button>Send</button></form>
 		<script>setTimeout(() => document.body.insertAdjacentHTML('beforeend', '<button onclick="act(\'late\', 1)">Late offer</button>'), 300)</script>`,
+	"/widgets": `<p onmouseenter="act('hover', 1); this.onmouseenter = null">Account</p><p data-id='a"b' ondblclick="act('twice', event.shiftKey)">Row</p>
+		<p draggable=true>Card</p><ul aria-label=Done style="height:40px" ondragover="event.preventDefault()" ondrop="act('drop', 1)"></ul>
+		<div role=combobox aria-label=Size aria-controls=sizes tabindex=0 onclick="sizes.hidden = false">Choose</div>
+		<div role=listbox id=sizes hidden onclick="act('size', this.previousElementSibling.textContent = event.target.textContent); this.hidden = true">
+			<div role=option>Large</div><div role=option>Extra Large</div></div>
+		<input aria-label=Code onkeydown="this.keyed = true" oninput="if (!this.keyed) this.value = ''"><input type=checkbox aria-label=Agreed checked>
+		<section aria-label=Terms style="height:50px;overflow:auto" onscroll="if (this.scrollTop > 300 && !this.read) this.read = act('read', 1)"><p style="height:400px">Terms</section>`,
 	"/thanks": `<h1>Thank you</h1>`,
 	"/feed": `<ul id=feed><li>one</li><li>two</li></ul>
 		<button onclick="feed.insertAdjacentHTML('beforeend', '<li>more ' + feed.children.length); this.disabled = feed.children.length > 3">Load more</button>`,

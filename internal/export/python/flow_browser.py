@@ -3,9 +3,11 @@
 import hashlib
 import re
 import time
+from decimal import Decimal
 from pathlib import Path
 from urllib.parse import urljoin
 
+from flow_targets import wanted
 from flow_values import need, show
 from playwright.sync_api import Error, expect
 
@@ -34,6 +36,14 @@ POLL_MILLISECONDS = 40
 
 def fold(text):
     return " ".join(text.split()).lower()
+
+
+def same_value(shown, typed):
+    """Punctuation, spacing and case may differ, but an amount may not."""
+    amounts = [re.fullmatch(r"[$£€ ]*(-?[0-9]+(\.[0-9]+)?)[€% ]*", text.replace(",", "")) for text in (shown, typed)]
+    if all(amounts):
+        return Decimal(amounts[0][1]) == Decimal(amounts[1][1])
+    return re.sub(r"[\W_]", "", shown).lower() == re.sub(r"[\W_]", "", typed).lower()
 
 
 class Browser:
@@ -112,20 +122,23 @@ class Browser:
 
     def fill(self, target, value):
         field = self.find(target)
+
+        def kept():
+            return all(same_value(one, value) for one in field.evaluate_all("all => all.map((field) => field.value ?? field.innerText)"))
+
         field.fill(value)
-
-        def letters(text):
-            return re.sub(r"[\W_]", "", text).lower()
-
-        kept = field.evaluate_all("all => all.map((field) => field.value ?? field.innerText)")
-        need(all(letters(one) == letters(value) for one in kept), "the field did not keep its value")
+        if not kept() and not re.search(r"[\r\n]", value):
+            # A mask may take only keys. A line break is never typed, since Enter could send the form.
+            field.clear()
+            field.press_sequentially(value)
+        need(kept(), "the field did not keep its value")
 
     def select(self, target, *values):
         control = self.find(target, hidden_too=True)
         if not control.evaluate("control => control.localName === 'select'"):
             frame = control.element_handle().owner_frame()
             for value in values:
-                option = frame.get_by_role("option", name=value, exact=True)
+                option = frame.get_by_role("option", name=wanted(value, None))
                 if not option.count():
                     control.click()
                 option.click()

@@ -38,7 +38,7 @@ def _pattern(source, flags=0):
     return re.compile(re.sub(r"\\.|/", lambda found: r"\/" if found[0] == "/" else found[0], source), flags)
 
 
-def _wanted(text, match):
+def wanted(text, match):
     if match == "regex":
         flags = re.match(r"\(\?[ims]+\)", text)
         return _pattern(text[flags.end() :], re.compile(flags[0]).flags & ~re.UNICODE) if flags else _pattern(text)
@@ -49,15 +49,15 @@ def _search(scope, level, hidden):
     match = level.get("match")
     exact = match == "exact"
     if "role" in level:
-        name = _wanted(level["name"], match) if "name" in level else None
+        name = wanted(level["name"], match) if "name" in level else None
         return scope.get_by_role(level["role"], name=name, exact=exact, include_hidden=hidden)
     if "test_id" in level:
-        return scope.get_by_test_id(_wanted(level["test_id"], match if match == "regex" else "exact"))
+        return scope.get_by_test_id(wanted(level["test_id"], match if match == "regex" else "exact"))
     for kind in ("css", "xpath"):
         if kind in level:
             return scope.locator(f"{kind}={level[kind]}")
     kind = next(kind for kind in ("label", "text", "placeholder", "alt_text", "title") if kind in level)
-    return getattr(scope, "get_by_" + kind)(_wanted(level[kind], match), exact=exact)
+    return getattr(scope, "get_by_" + kind)(wanted(level[kind], match), exact=exact)
 
 
 class Target:
@@ -94,7 +94,7 @@ class Target:
             # Under Playwright's rules, nth counts hidden matches too.
             found = found if match else showing(found)
             if words and match:
-                found = found.filter(has_text=_wanted(words, match))
+                found = found.filter(has_text=wanted(words, match))
             elif words:
                 holding = _engine(words=words, alone=found.locator(_engine(words=words, alone=True)).count() > 0)
                 found = found.locator(holding)
