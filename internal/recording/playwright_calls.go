@@ -47,10 +47,12 @@ func (l *lowering) call(node *syntax.Node) object {
 	if c.on.kind == anEvent {
 		c.on = l.happen(c.on.event, false)
 	}
-	if c.on.kind == aModule {
+	switch c.on.kind {
+	case aModule:
 		name = strings.TrimPrefix(strings.Trim(c.on.text+"."+name, "."), "playwright.")
-	} else if c.on.kind == aPage {
+	case aPage:
 		name = c.on.text + name
+	default:
 	}
 	if why := needless[name]; why != "" && c.on.kind >= aModule && !slices.ContainsFunc(node.Items, acts) {
 		return l.drop(c.line, "%s(): %s", c.name, why)

@@ -103,12 +103,12 @@ func TestAllThatCannotBeKeptIsRefusedAtOnce(t *testing.T) {
 
 func TestBrokenAndDeepFilesAreRefused(t *testing.T) {
 	for text, want := range map[string]string{
-		"\npage.click('a'":                     ":2: this ( is never closed",
-		"page.click('a)\n":                     ":1: this text has no closing quote",
-		strings.Repeat("(", 1<<20):             "nests more than 50 deep",
-		"page" + strings.Repeat(".a", 1<<19):   "has to be run",
-		strings.Repeat("lambda: ", 1<<16): ":1: ",
-		"":                                     "no steps",
+		"\npage.click('a'":                   ":2: this ( is never closed",
+		"page.click('a)\n":                   ":1: this text has no closing quote",
+		strings.Repeat("(", 1<<20):           "nests more than 50 deep",
+		"page" + strings.Repeat(".a", 1<<19): "has to be run",
+		strings.Repeat("lambda: ", 1<<16):    ":1: ",
+		"":                                   "no steps",
 	} {
 		for _, file := range []string{"a.py", "a.js"} {
 			if _, err := ParsePlaywright(file, text); err == nil || !strings.Contains(err.Error(), want) {

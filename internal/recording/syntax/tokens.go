@@ -111,7 +111,9 @@ func (l *lexer) group(open string, depth int) (tokens []token) {
 	return tokens
 }
 
-func wordy(r rune) bool { return r == '_' || r == '$' || unicode.In(r, unicode.L, unicode.N, unicode.M) }
+func wordy(r rune) bool {
+	return r == '_' || r == '$' || unicode.In(r, unicode.L, unicode.N, unicode.M)
+}
 
 func (l *lexer) quoted() bool {
 	return l.text != "" && (l.text[0] == '"' || l.text[0] == '\'' || l.text[0] == '`' && l.language == JavaScript)
