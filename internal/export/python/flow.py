@@ -57,6 +57,10 @@ def run(steps, folder, inputs, side_effects, successes, saves, interrupts=(), ou
     flow, folder = None, Path(os.environ.get("ROTE_OUTPUT_DIR") or folder)
 
     def redacted(text):
+        if isinstance(text, dict):
+            return {key: redacted(value) for key, value in text.items()}
+        if not isinstance(text, str):
+            return [redacted(value) for value in text] if isinstance(text, list) else text
         for name, (variable, kind) in inputs.items():
             if secret := kind == "secret" and os.environ.get(variable):
                 for form in (secret, repr(secret)[1:-1], json.dumps(secret, ensure_ascii=False)[1:-1], quote(secret, safe="")):
@@ -76,9 +80,9 @@ def run(steps, folder, inputs, side_effects, successes, saves, interrupts=(), ou
                 outcome = end.args[0]
             need(outcome is None or outcome in successes, f"the flow ended with the outcome {outcome}")
             need(flow.shown or flow.excused, NOT_PROVEN)
-            result = output(flow.values) if output and not outcome else {k: v for k, v in (saves | flow.saved).items() if k[0] != "_"}
+            result = output(flow.values) if output and not outcome else {k: v for k, v in (saves | flow.output).items() if k[0] != "_"}
             folder.mkdir(parents=True, exist_ok=True)
-            (folder / "result.json").write_text(redacted(to_json({"outcome": outcome, "output": result})), encoding="utf-8")
+            (folder / "result.json").write_text(to_json({"outcome": outcome, "output": redacted(result)}), encoding="utf-8")
             return
     except Exception as error:
         problem = f"{flow.title + ': ' if flow else ''}{type(error).__name__}: {error}"
@@ -94,7 +98,9 @@ class Flow(Browser):
         super().__init__(context, folder)
         self.inputs, self.interrupts, self.spent, self.interrupting = inputs, interrupts, [], []
         self.values = {**inputs, **saves, "now": datetime.now(timezone.utc)}
-        self.title, self.saved, self.loops, self.paging = "the start", {}, 0, None
+        self.title, self.loops, self.paging = "the start", 0, None
+        # saved is the output, except inside a loop that collects its passes.
+        self.output = self.saved = {}
         # shown: the last thing done was a proof. owed: an approval step has had none since. led: blocks that the page led to.
         self.shown, self.owed, self.excused, self.proofs, self.led = False, False, False, 0, 0
 
@@ -210,8 +216,13 @@ class Flow(Browser):
             found = self._enough(target, least)
             need(every or found.count() < 2, f"{found.count()} elements match {target}")
             frame = found.first.element_handle().owner_frame() if found.count() else None
-            rows = [{name: self._field(frame, one, name, **how) for name, how in fields.items()} if fields else self._field(frame, one, "text") for one in found.all()]
-            return [rows[i] for i in self._unseen(found)][:limit] if every else next(iter(rows), None)
+            rows = [
+                {name: self._field(frame, one, name, **how) for name, how in fields.items()} if fields else self._field(frame, one, "text")
+                for one in found.all()[: None if self.paging else limit]
+            ]
+            if not every:
+                return next(iter(rows), None)
+            return [rows[i] for i in self._unseen(found) if i < len(rows)][:limit]
 
         self.settle()
         return self.eventually(read)
