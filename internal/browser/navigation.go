@@ -17,7 +17,8 @@ const (
 	// MaxLoads is how many pages one action may lead through.
 	MaxLoads = 30
 	// A page asks for a navigation before Chrome starts it, and may yet call it off without a word.
-	startPatience = 2 * time.Second
+	startPatience  = 2 * time.Second
+	commitPatience = 500 * time.Millisecond
 	// A script of an advert can hold up the parser for good, and an image the load event.
 	parsePatience = 10 * time.Second
 	loadPatience  = time.Second
@@ -71,6 +72,10 @@ func (t *Tab) handleNavigation(e event) {
 	})
 	on(e, page.FrameStoppedLoading, func(stopped *page.EventFrameStoppedLoading) {
 		if f := t.browser.frames[stopped.FrameID]; f != nil {
+			// The old document may report its end just before the new one commits.
+			if f.started && f.nextFailure == "" {
+				f.requestedAt = time.Now().Add(commitPatience - startPatience)
+			}
 			f.started, f.committedAt, f.parsedAt = false, time.Time{}, time.Time{}
 		}
 	})

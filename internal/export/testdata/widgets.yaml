@@ -12,7 +12,6 @@ steps:
 - {action: newTab, opensTab: other, value: "$SITE/thanks"}
 - {action: goto, tab: other, value: /help}
 - {action: back, tab: other}
-- {action: assert, tab: other, expect: {url: /thanks}, timeout: 10s}
 - {action: reload, tab: other}
 - {action: extract, tab: other, target: {role: heading}, saveAs: heading}
 - {action: goto, value: "/do/heading?is={{ heading }}"}

@@ -21,12 +21,13 @@ func (l *lexer) readString(t *token, prefix string) {
 	l.take(len(quote))
 	end := 0
 	for t.kind = String; !strings.HasPrefix(l.text[end:], quote); end++ {
-		if end < len(l.text)-1 && l.text[end] == '\\' {
+		switch {
+		case end < len(l.text)-1 && l.text[end] == '\\':
 			end++
-		} else if end == len(l.text) || l.text[end] == '\n' && (quote == `"` || quote == "'") {
+		case end == len(l.text) || l.text[end] == '\n' && (quote == `"` || quote == "'"):
 			l.fail(t.line, "this text has no closing quote")
 			return
-		} else if quote == "`" && strings.HasPrefix(l.text[end:], "${") {
+		case quote == "`" && strings.HasPrefix(l.text[end:], "${"):
 			t.kind = Dynamic
 		}
 	}
