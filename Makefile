@@ -59,14 +59,17 @@ chaos: ## Count a shop's orders while Runs, the manager and the bucket are kille
 bench: $(NPM) ## Time a replay against Playwright
 	$(WITH) go chrome node -- go test -run '^$$' -bench . -benchtime 1x -timeout 30m ./test/bench
 
-.PHONY: lint lint-go lint-js lint-shell lint-manifests
-lint: lint-shell lint-js lint-manifests lint-go ## Lint Go, JavaScript, shell scripts, the chart and config/
+.PHONY: lint lint-go lint-js lint-python lint-shell lint-manifests
+lint: lint-shell lint-js lint-python lint-manifests lint-go ## Lint Go, JavaScript, Python, shell scripts, the chart and config/
 
 lint-go: bin/golangci-lint
 	bin/golangci-lint run --allow-serial-runners $(PACKAGES)
 
 lint-js: $(NPM)
 	npm run --silent lint
+
+lint-python:
+	$(WITH) ruff -- ruff check --no-cache internal/export
 
 lint-shell:
 	$(WITH) shellcheck -- shellcheck --external-sources .ci/run hack/*.sh hack/cluster/*.sh

@@ -84,7 +84,7 @@ def run(steps, folder, inputs, side_effects, successes, saves, interrupts=(), ou
             folder.mkdir(parents=True, exist_ok=True)
             (folder / "result.json").write_text(to_json({"outcome": outcome, "output": redacted(result)}), encoding="utf-8")
             return
-    except Exception as error:
+    except Exception as error:  # noqa: BLE001 - any error may quote a secret
         problem = f"{flow.title + ': ' if flow else ''}{type(error).__name__}: {error}"
     # Outside the handler and with no traceback, either of which would show the secrets.
     pytest.fail(redacted(problem), pytrace=False)

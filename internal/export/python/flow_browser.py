@@ -122,6 +122,9 @@ class Browser:
 
     def fill(self, target, value):
         field = self.find(target)
+        if field.evaluate("(field) => field.localName") == "select":
+            self.select(target, value)
+            return
 
         def kept():
             return all(same_value(one, value) for one in field.evaluate_all("all => all.map((field) => field.value ?? field.innerText)"))

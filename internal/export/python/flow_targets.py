@@ -81,7 +81,7 @@ class Target:
         for i, level in enumerate(self.levels):
             last = i == len(self.levels) - 1
 
-            def showing(found):
+            def showing(found, last=last):
                 if last:
                     return found if hidden else found.filter(visible=True)
                 return found.locator(_engine())

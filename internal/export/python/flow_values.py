@@ -121,7 +121,7 @@ def add_months(date, months):
 
 
 def format_date(date, pattern):
-    codes = dict(YYYY="%Y", YY="%y", MMMM="%B", MMM="%b", MM="%m", DD="%d", dddd="%A", ddd="%a", HH="%H", hh="%I", mm="%M", ss="%S", A="%p")
+    codes = {"YYYY": "%Y", "YY": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "DD": "%d", "dddd": "%A", "ddd": "%a", "HH": "%H", "hh": "%I", "mm": "%M", "ss": "%S", "A": "%p"}
     parts = {name: date.strftime(code) for name, code in codes.items()}
     parts.update(M=str(date.month), D=str(date.day), h=str(date.hour % 12 or 12), Z=date.isoformat()[-6:], T="T")
 

@@ -13,5 +13,5 @@ blocks:
 - name: company
   steps:
   - {action: fill, target: {label: Company}, value: "Åcme {{ kind }}"}
-  - {action: select, target: {label: State}, value: west virginia}
+  - {action: fill, target: {label: State}, value: west virginia}
   - {action: check, target: {label: Paperless}}
