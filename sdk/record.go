@@ -45,8 +45,10 @@ func Record(ctx context.Context, address string, options RecordOptions) (*Import
 		warnings = append(warnings, recording.Note{Text: "it ended because a Script has room for no more steps; record the rest apart"})
 	}
 	// The person's work is worth more than a success text that cannot be kept.
-	if _, err := recording.Compile(c.Flow(recordingName), options.ImportOptions); err != nil && options.SuccessText != "" {
-		options.SuccessText, warnings = "", append(warnings, recording.Note{Text: "the success text is left out: " + err.Error()})
+	if options.SuccessText != "" {
+		if _, err := recording.Compile(c.Flow(recordingName), options.ImportOptions); err != nil {
+			options.SuccessText, warnings = "", append(warnings, recording.Note{Text: "the success text is left out: " + err.Error()})
+		}
 	}
 	if options.SuccessText == "" && c.Prove() {
 		warnings = append(warnings, recording.Note{Text: "it does not end in an assertion or a download, so the Script ends by checking the page's path. Assert what shows that it worked"})

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"rote.dev/rote/api/v1alpha1"
+	"rote.dev/rote/internal/script"
 )
 
 // maxCandidates bounds the targets that are tried on the page for one element.
@@ -51,8 +52,7 @@ const (
 var (
 	digit = regexp.MustCompile(`\d`)
 	// counted matches a name with a count that will change, such as "Inbox (3)".
-	counted    = regexp.MustCompile(`^(\D{3,}?) ?\(\d+\)$`)
-	expression = regexp.MustCompile(`\{\{.*?\}\}`)
+	counted = regexp.MustCompile(`^(\D{3,}?) ?\(\d+\)$`)
 )
 
 // rank lists the targets that could name an element, the most stable first.
@@ -117,7 +117,7 @@ func bind(locator v1alpha1.Locator, bindings Bindings) []spelling {
 		return []spelling{l}
 	}
 	*text, l.uses = bindings.apply(*text, locator.TestID == "")
-	if digit.MatchString(expression.ReplaceAllString(*text, "")) {
+	if digit.MatchString(script.Placeholder.ReplaceAllString(*text, "")) {
 		l.cost = costDigits
 	}
 	return []spelling{l}

@@ -2,7 +2,6 @@ package recording
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"rote.dev/rote/api/v1alpha1"
@@ -99,8 +98,6 @@ func phraseFor(t *v1alpha1.Target) string {
 	return phrase(&t.Locator)
 }
 
-var templateExpression = regexp.MustCompile(`\{\{.*?\}\}`)
-
 // stateRisk returns a step's risk, as far as the recording shows it. A stated risk takes the place of the live element's,
 // so the step states one only where no element could make it higher.
 func stateRisk(step *v1alpha1.Step) v1alpha1.Risk {
@@ -120,7 +117,7 @@ func stateRisk(step *v1alpha1.Step) v1alpha1.Risk {
 		return v1alpha1.RiskReview
 	}
 	// The form is unknown. It is taken for a harmless one, so that the Submit of a sign-in is left to the live page.
-	element := &script.Element{Role: t.Role, Name: templateExpression.ReplaceAllString(captionOf(&t.Locator), " "), Form: &script.Form{Search: true}}
+	element := &script.Element{Role: t.Role, Name: script.Placeholder.ReplaceAllString(captionOf(&t.Locator), " "), Form: &script.Form{Search: true}}
 	if t.Role == "link" || t.Role == "" {
 		element.Href = "https://"
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 )
@@ -99,3 +100,6 @@ func clip(text string) string {
 	}
 	return fmt.Sprintf("%.*s…", most, text)
 }
+
+// Placeholder matches a {{ }} in a text that Rote has written or validated. It is no parser: Pieces is.
+var Placeholder = regexp.MustCompile(`\{\{.*?\}\}`)

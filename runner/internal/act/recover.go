@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/browser"
 	"rote.dev/rote/internal/protocol"
+	"rote.dev/rote/internal/script"
 )
 
 const (
@@ -78,13 +78,11 @@ func (a *action) lost(found *browser.Element) *Lost {
 	}
 }
 
-var templates = regexp.MustCompile(`\{\{.*?\}\}`)
-
 // bindings pair texts with their templates: those that the step's target uses, and then the inputs'.
 func (a *action) bindings() (all browser.Bindings) {
 	var sources []string
 	for _, l := range append(slices.Clone(a.recovery.target.Within), a.recovery.target.Locator) {
-		sources = append(sources, templates.FindAllString(strings.Join([]string{l.Name, l.Label, l.Text, l.HasText, l.Title, l.AltText, l.Placeholder, l.TestID, l.CSS, l.XPath}, " "), -1)...)
+		sources = append(sources, script.Placeholder.FindAllString(strings.Join([]string{l.Name, l.Label, l.Text, l.HasText, l.Title, l.AltText, l.Placeholder, l.TestID, l.CSS, l.XPath}, " "), -1)...)
 	}
 	for _, name := range slices.Sorted(maps.Keys(a.config.Work.Inputs)) {
 		sources = append(sources, "{{ "+name+" }}")

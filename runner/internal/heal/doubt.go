@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"rote.dev/rote/internal/browser"
+	"rote.dev/rote/internal/script"
 	"rote.dev/rote/runner/internal/act"
 )
 
@@ -69,7 +70,7 @@ func (s *search) doubtful(old *look) bool {
 		return false
 	}
 	// An input that the target does not use was in the name by chance, and says nothing of which element is meant.
-	if slices.ContainsFunc(expression.FindAllString(s.Target.Fingerprint.Name, -1), func(template string) bool {
+	if slices.ContainsFunc(script.Placeholder.FindAllString(s.Target.Fingerprint.Name, -1), func(template string) bool {
 		return !mentions(levelsOf(s.Target), browser.Binding{Template: template})
 	}) {
 		return false
@@ -86,7 +87,7 @@ var counting = regexp.MustCompile(`\d|:(first|last)-`)
 
 // loose reports a selector that goes by a count, such as #field3, and so passes to another element when one is added.
 func (s *search) loose() bool {
-	return counting.MatchString(expression.ReplaceAllString(s.Target.CSS+s.Target.XPath, ""))
+	return counting.MatchString(script.Placeholder.ReplaceAllString(s.Target.CSS+s.Target.XPath, ""))
 }
 
 // another reports a match that is plainly for something else, and not one that is renamed or greets another user.

@@ -3,12 +3,12 @@ package heal
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/browser"
+	"rote.dev/rote/internal/script"
 	"rote.dev/rote/runner/internal/act"
 )
 
@@ -22,8 +22,6 @@ type search struct {
 	picks browser.Bindings
 }
 
-var expression = regexp.MustCompile(`\{\{.*?\}\}`)
-
 func newSearch(lost *act.Lost) (*search, error) {
 	s := &search{Lost: lost}
 	s.reader = reader{page: lost.Tab.URL(), clean: func(text string) string { return lost.Tab.Redact(s.template(text, true)) }}
@@ -32,9 +30,9 @@ func newSearch(lost *act.Lost) (*search, error) {
 		return nil, err
 	}
 	for i, level := range levelsOf(lost.Target) {
-		templates := expression.FindAllString(strings.Join(textsOf(level), " "), -1)
+		templates := script.Placeholder.FindAllString(strings.Join(textsOf(level), " "), -1)
 		if level.HasText != "" && level.Match != v1alpha1.MatchRegex && i < len(lost.Target.Within) {
-			templates = append(without(templates, expression.FindAllString(level.HasText, -1)), level.HasText)
+			templates = append(without(templates, script.Placeholder.FindAllString(level.HasText, -1)), level.HasText)
 		}
 		for _, template := range templates {
 			text, err := lost.Scope.Expand(template)
@@ -77,7 +75,7 @@ func (s *search) template(text string, secrets bool) string {
 func outsideTemplates(text string, change func(string) string) string {
 	var out strings.Builder
 	done := 0
-	for _, span := range expression.FindAllStringIndex(text, -1) {
+	for _, span := range script.Placeholder.FindAllStringIndex(text, -1) {
 		out.WriteString(change(text[done:span[0]]) + text[span[0]:span[1]])
 		done = span[1]
 	}
