@@ -176,7 +176,8 @@ func (p *person) order(paper string) {
 	p.do("click", "--repeat", "2", "--delay", "30", "1")
 	p.click("ask")
 	p.sees("asking")
-	// Chrome ignores keys for a moment after a dialog shows.
+	// Chrome ignores keys for a moment after a dialog shows. One that comes before or after the dialog
+	// goes to a text area that refuses it, and so is neither a step nor another click.
 	p.until("answer", func() bool { p.do("key", "--delay", "200", "Return"); return p.site.has("answer true") })
 	p.click("frame")
 	p.sees("framed")

@@ -38,7 +38,8 @@ addEventListener('keydown', (e) => e.key === 'Enter' && document.forms[0].submit
 <table><tr><td>Apples<td><button onclick="did('remove apples')">Remove</button>
 <tr><td>Pears<td><button id=pears onclick="did('remove pears'); closest('tr').remove()">Remove</button></table>
 <button id=twice ondblclick="did('twice')">Zoom</button>
-<button id=ask onclick="did('asking'); setTimeout(() => did('answer ' + confirm('Sure?')))">Clear</button>
+<button id=ask onclick="did('asking'); away.focus(); setTimeout(() => did('answer ' + confirm('Sure?')))">Clear</button>
+<textarea id=away aria-label=Terms rows=1></textarea><script>away.onbeforeinput = () => false</script>
 <iframe id=frame title=Payment height=50 src="OTHER/frame"></iframe>
 <a id=file href=/file>Receipt</a><a id=help href=/help target=_blank>Help</a>`,
 	"/frame": `<body style="margin: 0"><button style="width: 100vw; height: 100vh" onclick="fetch('/did', {method: 'POST', body: 'framed'})">Pick</button>`,
