@@ -173,15 +173,22 @@ func (r *reply) wait(ctx context.Context) error {
 }
 
 // call sends a command and returns its result.
-func call[P, R any](ctx context.Context, s *session, command cdp.Command[P, R], params P) (result R, err error) {
+func call[P, R any](ctx context.Context, s *session, command cdp.Command[P, R], params P) (R, error) {
+	return start(ctx, s, command, params)()
+}
+
+// start sends a command, unless the context has ended, and returns the wait for its result.
+func start[P, R any](ctx context.Context, s *session, command cdp.Command[P, R], params P) func() (R, error) {
 	if ctx.Err() != nil {
-		return result, context.Cause(ctx)
+		return func() (result R, err error) { return result, context.Cause(ctx) }
 	}
 	r := send(s, command, params)
-	if err := r.wait(ctx); err != nil {
-		return result, err
+	return func() (result R, err error) {
+		if err := r.wait(ctx); err != nil {
+			return result, err
+		}
+		return result, jsonv2.Unmarshal(r.result, &result, chromedp.DefaultUnmarshalOptions)
 	}
-	return result, jsonv2.Unmarshal(r.result, &result, chromedp.DefaultUnmarshalOptions)
 }
 
 func waitAll(ctx context.Context, replies ...*reply) error {

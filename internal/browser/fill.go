@@ -48,10 +48,21 @@ type held struct {
 
 func (e *Element) readBack(ctx context.Context, handles ...int) ([]*held, error) {
 	values := make([]*held, len(handles))
+	if e.reading != nil {
+		values[0], e.reading = e.reading, nil
+		return values, nil
+	}
 	if err := e.world.call(ctx, &values, "readBack", handles, readBackHorizon.Milliseconds()); !errors.Is(err, errGone) {
 		return values, err
 	}
 	return values, nil
+}
+
+// thenRead gives input to an element whose readBack comes next.
+func (e *Element) thenRead(input func() error) error {
+	e.readsBack = true
+	defer func() { e.readsBack = false }()
+	return input()
 }
 
 // Fill replaces the content of a field, and reads it back.
@@ -80,7 +91,7 @@ func (e *Element) fill(ctx context.Context, text string) error {
 		}
 		return e.verify(ctx, text)
 	}
-	if err := e.insert(ctx, text); errors.Is(err, ErrNotDelivered) {
+	if err := e.thenRead(func() error { return e.insert(ctx, text) }); errors.Is(err, ErrNotDelivered) {
 		return e.fillStandIn(ctx, text)
 	} else if err != nil {
 		return err

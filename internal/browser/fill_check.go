@@ -22,7 +22,7 @@ func (e *Element) setChecked(ctx context.Context, checked bool) error {
 	case !checked && e.Facts.Role == "radio":
 		return protocol.Fail(v1alpha1.ReasonValueRejected, "a radio button cannot be unchecked. Check another of its group")
 	}
-	if err := e.click(ctx, Click{}); err != nil {
+	if err := e.thenRead(func() error { return e.click(ctx, Click{}) }); err != nil {
 		return err
 	}
 	now, err := e.awaitChecked(ctx, checked)

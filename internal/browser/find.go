@@ -60,6 +60,9 @@ type Element struct {
 	tab *Tab
 	place
 	seen sighting
+	// readsBack has input followed by a reading, which readBack then uses once.
+	readsBack bool
+	reading   *held
 }
 
 // place is a document, with the iframes that lead to it from the top.

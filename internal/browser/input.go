@@ -32,7 +32,7 @@ func (e *Element) dispatch(ctx context.Context, events func(*session) []*reply) 
 	err := waitAll(ctx, events(t.session)...)
 	var state string
 	if err == nil {
-		err = e.world.call(ctx, &state, "afterInput")
+		state, err = e.afterInput(ctx)
 	}
 	// An event that went astray into another frame was swallowed by that frame's guard.
 	if state == "missed" || state == "waiting" && read(t.browser, t.hasFrames) {
@@ -43,6 +43,22 @@ func (e *Element) dispatch(ctx context.Context, events func(*session) []*reply) 
 		return err
 	}
 	return t.follow(ctx)
+}
+
+// afterInput closes the guard. A field that is to be read back is read on the same trip, and that
+// reading stands if the input has caused nothing that must be waited for.
+func (e *Element) afterInput(ctx context.Context) (state string, err error) {
+	finish := e.world.start(ctx, "afterInput")
+	if e.reading = nil; e.readsBack {
+		var values []*held
+		err := e.world.call(ctx, &values, "readBack", []int{e.seen.Handle}, readBackHorizon.Milliseconds(), true)
+		t := e.tab
+		if err == nil && read(t.browser, func() bool { return t.arriving(limitOf(ctx)) <= 0 && t.busy() <= 0 && !t.traffic.answered }) {
+			e.reading = values[0]
+		}
+	}
+	err = finish(&state)
+	return state, err
 }
 
 func (t *Tab) hasFrames() bool {

@@ -67,22 +67,30 @@ type world struct {
 // call runs a function that the in-page script exposes, and decodes its result into out unless
 // that is nil. It returns errGone if the document has gone.
 func (w *world) call(ctx context.Context, out any, name string, args ...any) error {
+	return w.start(ctx, name, args...)(out)
+}
+
+// start is call in two halves. The page runs calls in the order in which they are started.
+func (w *world) start(ctx context.Context, name string, args ...any) (finish func(out any) error) {
 	encoded, err := json.Marshal(append([]any{}, args...))
+	if err == nil {
+		err = w.admits(encoded)
+	}
 	if err != nil {
-		return err
+		return func(any) error { return err }
 	}
-	if err := w.admits(encoded); err != nil {
-		return err
+	await := w.startRun(ctx, "(name, args) => rote.invoke(name, args)", name, string(encoded))
+	return func(out any) error {
+		result, err := await()
+		if err != nil || out == nil {
+			return err
+		}
+		var text string
+		if err := json.Unmarshal(result.Value, &text); err != nil {
+			return err
+		}
+		return json.Unmarshal([]byte(text), out)
 	}
-	result, err := w.run(ctx, "(name, args) => rote.invoke(name, args)", name, string(encoded))
-	if err != nil || out == nil {
-		return err
-	}
-	var text string
-	if err := json.Unmarshal(result.Value, &text); err != nil {
-		return err
-	}
-	return json.Unmarshal([]byte(text), out)
 }
 
 // object returns the protocol's own reference to an element.
@@ -98,25 +106,32 @@ func (w *world) object(ctx context.Context, handle int) (runtime.RemoteObjectID,
 }
 
 func (w *world) run(ctx context.Context, function string, args ...any) (*runtime.RemoteObject, error) {
+	return w.startRun(ctx, function, args...)()
+}
+
+func (w *world) startRun(ctx context.Context, function string, args ...any) func() (*runtime.RemoteObject, error) {
 	params := runtime.CallFunctionOnParams{FunctionDeclaration: function, UniqueContextID: w.unique, AwaitPromise: new(true)}
 	for _, arg := range args {
 		value, err := json.Marshal(arg)
 		if err != nil {
-			return nil, err
+			return func() (*runtime.RemoteObject, error) { return nil, err }
 		}
 		params.Arguments = append(params.Arguments, &runtime.CallArgument{Value: value})
 	}
-	result, err := call(ctx, w.session, runtime.CallFunctionOn, params)
-	switch {
-	case refused(err):
-		// Chrome has several wordings for a document that has gone, and no other cause to refuse this call.
-		return nil, errGone
-	case err != nil:
-		return nil, err
-	case result.ExceptionDetails != nil:
-		return nil, thrown(result.ExceptionDetails)
+	await := start(ctx, w.session, runtime.CallFunctionOn, params)
+	return func() (*runtime.RemoteObject, error) {
+		result, err := await()
+		switch {
+		case refused(err):
+			// Chrome has several wordings for a document that has gone, and no other cause to refuse this call.
+			return nil, errGone
+		case err != nil:
+			return nil, err
+		case result.ExceptionDetails != nil:
+			return nil, thrown(result.ExceptionDetails)
+		}
+		return result.Result, nil
 	}
-	return result.Result, nil
 }
 
 func thrown(details *runtime.ExceptionDetails) error {

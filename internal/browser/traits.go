@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -108,32 +109,37 @@ type Sitter struct {
 	Bare bool
 }
 
-// Portray describes an element, in a time that does not grow with the page. It returns nil if there is none.
-func (t *Tab) Portray(ctx context.Context, s Sitter) (*Portrait, error) {
+// Portray describes an element as it is now, in a time that does not grow with the page. The caller may act on
+// an element that was found before it waits for the portrait, which is nil if there is no element.
+func (t *Tab) Portray(ctx context.Context, s Sitter) (await func() (*Portrait, error)) {
 	var seen struct {
 		Portrait
 		hint
 	}
-	handle := 0
-	ask := func(w *world, path []level, out *sighting) error {
-		err := w.call(ctx, &seen, "portray", map[string]any{"path": path, "handle": handle, "need": s.Need, "many": s.Many, "alone": s.InItem, "bare": s.Bare})
-		*out = seen.sighting()
-		return err
+	ask := func(w *world, path []level, handle int) func(any) error {
+		return w.start(ctx, "portray", map[string]any{"path": path, "handle": handle, "need": s.Need, "many": s.Many, "alone": s.InItem, "bare": s.Bare})
 	}
-	e, err := s.Found, error(nil)
+	e, finish := s.Found, func(any) error { return nil }
+	var err error
 	if e != nil && e.world != nil && e.seen.Handle != 0 && !s.Many {
-		handle = e.seen.Handle
-		err = ask(e.world, nil, &sighting{})
+		finish = ask(e.world, nil, e.seen.Handle)
 	} else {
-		e, err = t.look(ctx, t.browser.pathOf(s.Target), ask)
+		e, err = t.look(ctx, t.browser.pathOf(s.Target), func(w *world, path []level, out *sighting) error {
+			err := ask(w, path, 0)(&seen)
+			*out = seen.sighting()
+			return err
+		})
 	}
-	if errors.Is(err, errGone) || err == nil && seen.Self == nil {
-		return nil, nil
-	} else if err != nil {
-		return nil, t.diagnose(ctx, err)
+	return func() (*Portrait, error) {
+		err := cmp.Or(err, finish(&seen))
+		if errors.Is(err, errGone) || err == nil && seen.Self == nil {
+			return nil, nil
+		} else if err != nil {
+			return nil, t.diagnose(ctx, err)
+		}
+		seen.Self.Depth = len(e.via)
+		return &seen.Portrait, nil
 	}
-	seen.Self.Depth = len(e.via)
-	return &seen.Portrait, nil
 }
 
 // hint is the part of an answer that leads a look through frames.

@@ -53,21 +53,30 @@ function elementOf(handle) {
   return element?.isConnected ? element : undefined;
 }
 
-/** @type {Map<unknown, Map<unknown, any>>} */
+/** @typedef {Map<unknown, Map<unknown, any>>} Memory */
+
+/** @type {Memory} */
 const remembered = new Map();
 
 /**
- * Computes a value once for as long as the page cannot have changed.
+ * Lasts from call to call, until the markup changes. Styles and values change without that, so what
+ * depends on them is kept here only to describe an element's surroundings, never to find or check one.
+ * @type {Memory}
+ */
+const untilMutated = new Map();
+
+/**
+ * Computes a value once, by default for as long as the page cannot have changed.
  * @template K, V
  * @param {(key: K) => V} compute
  * @param {K} key
  * @returns {V}
  */
-function once(compute, key) {
-  let values = remembered.get(compute);
+function once(compute, key, memory = remembered) {
+  let values = memory.get(compute);
   if (!values) {
     values = new Map();
-    remembered.set(compute, values);
+    memory.set(compute, values);
   }
   if (!values.has(key)) values.set(key, compute(key));
   return values.get(key);

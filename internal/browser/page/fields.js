@@ -172,8 +172,10 @@ function valueOf(element) {
  * Reads controls back, after the short timers that the action set. One that has left the page gives null.
  * @param {number[]} handles
  * @param {number} horizon
+ * @param {boolean} [straightAfter] the tasks that the input queued have yet to run
  */
-async function readBack(handles, horizon) {
+async function readBack(handles, horizon, straightAfter) {
+  if (straightAfter) await nextTask();
   await timersDone(horizon);
   return handles.map(controlOrHeir).map((element) => (element ? { value: valueOf(element), checked: checkedState(element), mixed: isMixed(element) } : null));
 }

@@ -150,9 +150,14 @@ function mayContain(text) {
   return (element) => {
     // Inside a shadow root, a slot may bring in text from outside the element.
     if (opaque.has(element) && element.getRootNode() !== document) return true;
-    const content = squash(opaque.has(element) ? once(markupText, element) : (element.textContent ?? ''));
+    const content = opaque.has(element) ? squash(once(markupText, element)) : once(squashedContent, element, untilMutated);
     return words.every((word) => content.includes(word));
   };
+}
+
+/** @param {Element} element */
+function squashedContent(element) {
+  return squash(element.textContent ?? '');
 }
 
 /**

@@ -101,7 +101,7 @@ function ownLocators(element) {
 function isCard(box, control) {
   if (/card|item|tile|result/i.test(box.getAttribute('class') ?? '') && (box.textContent ?? '').length < 400) return true;
   /** @type {(other: Element) => boolean} */
-  const twin = (other) => other.localName === control.localName && (other.className ? other.className === control.className : nameOf(other) === nameOf(control));
+  const twin = (other) => other.localName === control.localName && (other.className ? other.className === control.className : once(nameOf, other) === once(nameOf, control));
   return [box.previousElementSibling, box.nextElementSibling].some(
     (other) => other?.localName === box.localName && other.classList[0] === box.classList[0] && Array.from(other.querySelectorAll('*')).slice(0, 200).some(twin),
   );

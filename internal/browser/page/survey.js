@@ -13,6 +13,15 @@ function isOffered(element) {
   return isVisible(element) || isRedrawn(element) || isFileInput(element);
 }
 
+/**
+ * @param {Element[]} list
+ * @param {number} most
+ */
+function firstOffered(list, most) {
+  let found = 0;
+  return list.filter((one) => found < most && isOffered(one) && ++found);
+}
+
 /** @param {Element} element */
 function bearsText(element) {
   for (let node = element.firstChild; node; node = node.nextSibling) if (node instanceof Text && node.data.trim()) return !UNREAD.has(element.localName);
@@ -48,45 +57,67 @@ function neighbourhoodOf(element) {
   return boxes;
 }
 
+/** @param {Element} box */
+function controlsIn(box) {
+  return ofSort(box, 'controls');
+}
+
+/**
+ * The words that an element may go by, found more quickly than its name.
+ * @param {Element} element
+ */
+function wordsAbout(element) {
+  const captions = [labelsOf(element)[0]?.textContent, ...['aria-label', 'placeholder', 'title'].map((key) => element.getAttribute(key)), ownText(element)];
+  const before = element.matches(CLICKABLES) ? '' : element.previousSibling?.textContent?.slice(-MAX_CAPTION);
+  return [...captions, holdsFewer(element, 20) ? element.textContent : '', before].join(' ').toLowerCase();
+}
+
+/** @param {Element} element */
+function traitsInPage(element) {
+  return { ...traitsOf(element), furniture: Boolean(closest(element, 'header, footer, nav')) };
+}
+
 /**
  * An element with its rivals: its neighbours, and whatever shares a word with it.
  * @param {Element} element
  * @param {boolean} alone takes rivals from the element's row only, since an input or a loop picks the row
  */
 function portrait(element, alone) {
-  const sort = element.matches(CLICKABLES) ? 'controls' : 'texts';
+  const control = element.matches(CLICKABLES);
   const item = alone ? itemsAround(element)[0] : undefined;
   const boxes = item ? [item] : neighbourhoodOf(element);
-  const all = boxes.flatMap((box) => [...(box !== item && box.matches(CLICKABLES) ? [box] : []), ...ofSort(box, sort)]);
-  const others = all.filter((one) => !encloses(one, element) && !encloses(element, one));
+  // The steps on one page share most of their rivals.
+  const all = boxes.flatMap((box) => [...(box !== item && box.matches(CLICKABLES) ? [box] : []), ...(control ? once(controlsIn, box, untilMutated) : ofSort(box, 'texts'))]);
+  const kin = new Set(queryAll(element, '*'));
+  closest(element, (one) => !kin.add(one));
+  const others = all.filter((one) => !kin.has(one));
   const next = others.findIndex((one) => element.compareDocumentPosition(one) & Node.DOCUMENT_POSITION_FOLLOWING);
   const place = next < 0 ? others.length : next;
-  const before = others.slice(Math.max(0, place - NEIGHBOURS * 3), place).filter(isOffered).slice(-NEIGHBOURS);
-  const after = others.slice(place, place + NEIGHBOURS * 3).filter(isOffered).slice(0, NEIGHBOURS);
-  const self = traitsOf(element);
+  const before = firstOffered(others.slice(Math.max(0, place - NEIGHBOURS * 3), place).reverse(), NEIGHBOURS).reverse();
+  const after = firstOffered(others.slice(place, place + NEIGHBOURS * 3), NEIGHBOURS);
+  const self = traitsInPage(element);
   const words = lower(`${self.name} ${self.label ?? ''}`).match(/[\p{L}\p{N}]{3,}/gu) ?? [lower(self.name)];
-  /** @type {(one: Element) => string} */
-  const says = (one) => {
-    const captions = [labelsOf(one)[0]?.textContent, ...['aria-label', 'placeholder', 'title'].map((key) => one.getAttribute(key)), ownText(one)];
-    return [...captions, holdsFewer(one, 20) ? one.textContent : '', sort === 'texts' ? one.previousSibling?.textContent?.slice(-MAX_CAPTION) : ''].join(' ').toLowerCase();
-  };
-  const shared = others.map((one) => ({ one, count: words.filter((word) => once(says, one).includes(word)).length })).filter(({ count }) => count > 0);
-  const alike = shared.sort((a, b) => b.count - a.count || once(says, a.one).length - once(says, b.one).length).slice(0, MAX_LOOKALIKES * 3);
-  const far = alike.map(({ one }) => one).filter(isOffered).slice(0, MAX_LOOKALIKES);
+  const shared = others.flatMap((one) => {
+    const says = once(wordsAbout, one, untilMutated);
+    const count = words.filter((word) => says.includes(word)).length;
+    return count ? { one, count, length: says.length } : [];
+  });
+  const alike = shared.sort((a, b) => b.count - a.count || a.length - b.length).slice(0, MAX_LOOKALIKES * 3);
+  const far = firstOffered(alike.map(({ one }) => one), MAX_LOOKALIKES);
   /** @type {(one: Element) => object} */
   const rival = (one) => {
-    const traits = traitsOf(one);
+    const traits = once(traitsInPage, one, untilMutated);
     const twin = lower(traits.name) === lower(self.name) || (traits.label && traits.label === self.label);
-    return { ...traits, ...(twin ? settingOf(one) : {}), furniture: Boolean(closest(one, 'header, footer, nav')) };
+    return twin ? { ...traits, ...settingOf(one) } : traits;
   };
   return {
-    self: { ...self, ...settingOf(element), furniture: Boolean(closest(element, 'header, footer, nav')) },
+    self: { ...self, ...settingOf(element) },
     before: before.map(rival),
     after: after.map(rival),
     far: far.filter((one) => !before.includes(one) && !after.includes(one)).map(rival),
     repeats: roleOf(element) === 'button' || [item?.previousElementSibling, item?.nextElementSibling].some((one) => one && wordFit(shortText(one), self.name)),
     whole: Boolean(item) || boxes[0] === document.documentElement,
-    page: pageTraits(),
+    page: once(pageTraits, undefined, untilMutated),
   };
 }
 

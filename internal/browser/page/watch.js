@@ -35,6 +35,7 @@ const observer = new MutationObserver((records) => {
   const parents = new Set();
   for (const record of records) {
     if (record.attributeName === 'style') changes.restyledAt.set(record.target, now);
+    else if (record.attributeName !== 'class') untilMutated.clear();
     if (record.type !== 'childList') continue;
     parents.add(record.target);
     for (const node of record.addedNodes) {
@@ -60,6 +61,7 @@ function watch() {
   const [timing] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType('navigation'));
   const structureAt = timing?.loadEventEnd || performance.now();
   Object.assign(changes, { document, structureAt, actedAt: 0, unsearched: [document] });
+  untilMutated.clear();
   observer.observe(document, WATCHED);
 }
 
@@ -75,6 +77,7 @@ function searchShadowRoots() {
     for (let node = /** @type {Node | null} */ (tree); node; node = walker.nextNode()) {
       const root = /** @type {Element} */ (node).shadowRoot;
       if (!root) continue;
+      if (!changes.roots.has(root)) untilMutated.clear();
       changes.roots.add(root);
       changes.unsearched.push(root);
       observer.observe(root, WATCHED);

@@ -263,7 +263,7 @@ func (a *action) attempt(ctx context.Context) (err error) {
 		if err := a.recognise(ctx); err != nil {
 			return err
 		}
-		a.fingerprint(ctx, a.assess().Risk)
+		defer a.fingerprint(ctx)()
 	}
 	a.recordProposal()
 	if err := a.authorise(ctx); err != nil {
@@ -277,7 +277,7 @@ func (a *action) attempt(ctx context.Context) (err error) {
 	if err := a.recogniseRead(ctx); err != nil {
 		return err
 	}
-	a.fingerprint(ctx, v1alpha1.RiskSafe)
+	a.fingerprint(ctx)()
 	return nil
 }
 

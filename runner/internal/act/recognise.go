@@ -62,14 +62,18 @@ func (a *action) expanded(template string) string {
 	return text.Value
 }
 
-// fingerprint takes the fingerprint of a target that has none. It is kept only if the Run passes.
-func (a *action) fingerprint(ctx context.Context, risk v1alpha1.Risk) {
-	r := &a.recovery
-	if a.config.Printer == nil || !Repairable(r.revised) || r.target.Fingerprint != nil || a.tab == nil {
-		return
+// fingerprint begins to take the fingerprint of a target that has none. It is kept only if the Run passes.
+func (a *action) fingerprint(ctx context.Context) (finish func()) {
+	target := a.recovery.target
+	if a.config.Printer == nil || !Repairable(a.recovery.revised) || target.Fingerprint != nil || a.tab == nil {
+		return func() {}
 	}
-	if r.target.Fingerprint = a.config.Printer.Print(ctx, a.lost(a.element)); r.target.Fingerprint != nil && risk == v1alpha1.RiskApproval {
-		r.target.Fingerprint.Risk = string(risk)
+	printed := a.config.Printer.Print(ctx, a.lost(a.element))
+	consequential := a.element != nil && a.assess().Risk == v1alpha1.RiskApproval
+	return func() {
+		if target.Fingerprint = <-printed; target.Fingerprint != nil && consequential {
+			target.Fingerprint.Risk = string(v1alpha1.RiskApproval)
+		}
 	}
 }
 

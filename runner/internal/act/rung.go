@@ -47,6 +47,6 @@ type Rung interface {
 // Printer takes fingerprints.
 type Printer interface {
 	// Print describes what a Lost's Target matches now, though it is not lost: Found, or with Many or no Found the first match.
-	// It returns nil if there is nothing to describe.
-	Print(ctx context.Context, at *Lost) *v1alpha1.Fingerprint
+	// The page may be acted on once Print has returned. The channel gives nil if there is nothing to describe.
+	Print(ctx context.Context, at *Lost) <-chan *v1alpha1.Fingerprint
 }

@@ -15,7 +15,7 @@ func (s *search) doubt(ctx context.Context, old *look) (*act.Repair, error) {
 	if !s.doubtful(old) {
 		return nil, nil
 	}
-	p, err := s.Tab.Portray(ctx, browser.Sitter{Found: s.Found, Need: s.Need, Bare: true})
+	p, err := s.Tab.Portray(ctx, browser.Sitter{Found: s.Found, Need: s.Need, Bare: true})()
 	if p == nil {
 		return nil, err
 	}

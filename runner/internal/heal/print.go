@@ -28,22 +28,31 @@ const omitted = "…"
 var data = regexp.MustCompile(`\[secret [^\]]*\]|\S+@\S+|\S*(\d{3}|\d[.,:/-]\d|[$€£¥]\s?\d|\(\d+\))\S*|` +
 	`\b(\d+ )?(Jan(uary)?|Feb(ruary)?|Mar(ch)?|Apr(il)?|May|June?|July?|Aug(ust)?|Sep(tember)?|Oct(ober)?|Nov(ember)?|Dec(ember)?)\b( \d\d?\b)?`)
 
-// Print takes the fingerprint of what a target matches.
-func (Selector) Print(ctx context.Context, at *act.Lost) *v1alpha1.Fingerprint {
+// Print takes the fingerprint of what a target matches. It is worked out while the step goes on.
+func (Selector) Print(ctx context.Context, at *act.Lost) <-chan *v1alpha1.Fingerprint {
+	printed := make(chan *v1alpha1.Fingerprint, 1)
 	s, err := newSearch(at)
 	if err != nil {
-		return nil
+		close(printed)
+		return printed
 	}
-	p, err := at.Tab.Portray(ctx, browser.Sitter{Found: at.Found, Target: s.target, Need: at.Need, Many: at.Many, InItem: s.picksItem()})
-	if err != nil || p == nil {
-		return nil
-	}
-	if at.Many {
+	await := at.Tab.Portray(ctx, browser.Sitter{Found: at.Found, Target: s.target, Need: at.Need, Many: at.Many, InItem: s.picksItem()})
+	go func() {
+		defer close(printed)
+		if p, _ := await(); p != nil { // A later Run takes the fingerprint that this one could not.
+			printed <- s.print(p)
+		}
+	}()
+	return printed
+}
+
+func (s *search) print(p *browser.Portrait) *v1alpha1.Fingerprint {
+	if s.Many {
 		return s.printList(p)
 	}
 	facts := p.Facts
-	if at.Found != nil {
-		facts = at.Found.Facts
+	if s.Found != nil {
+		facts = s.Found.Facts
 	}
 	value := s.textIsData(p)
 	m := s.reader.portrait(p, value)

@@ -213,7 +213,7 @@ func BenchmarkPrint(b *testing.B) {
 		s.must(err)
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				Selector{}.Print(s.ctx, lost)
+				<-Selector{}.Print(s.ctx, lost)
 			}
 		})
 	}

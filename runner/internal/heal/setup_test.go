@@ -110,7 +110,7 @@ func (s *stage) lost(action v1alpha1.Action, target *v1alpha1.Target, key string
 // printed returns a target with the fingerprint of what it matches now.
 func (s *stage) printed(action v1alpha1.Action, target v1alpha1.Target, key string) *v1alpha1.Target {
 	s.Helper()
-	if target.Fingerprint = (Selector{}).Print(s.ctx, s.lost(action, &target, key)); target.Fingerprint == nil {
+	if target.Fingerprint = <-(Selector{}).Print(s.ctx, s.lost(action, &target, key)); target.Fingerprint == nil {
 		s.Fatalf("%s has no fingerprint on %s", browser.Describe(&target), s.html.Load())
 	}
 	return &target
