@@ -1,0 +1,52 @@
+package viewer
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"rote.dev/rote/api/v1alpha1"
+	"rote.dev/rote/sdk"
+)
+
+// index remembers where each Run is kept, so that finding one by its UID does not read all the others.
+type index struct {
+	client *sdk.Client
+	// known maps a UID to a Run that has only its names.
+	known sync.Map
+}
+
+func (x *index) add(run *v1alpha1.Run) {
+	x.known.Store(string(run.UID), &v1alpha1.Run{
+		ObjectMeta: metav1.ObjectMeta{Namespace: run.Namespace, Name: run.Name, UID: run.UID},
+		Spec:       v1alpha1.RunSpec{AutomationRef: run.Spec.AutomationRef},
+	})
+}
+
+// list returns all Runs, oldest first.
+func (x *index) list(ctx context.Context) ([]*v1alpha1.Run, error) {
+	runs, err := x.client.Runs(ctx)
+	for _, run := range runs {
+		x.add(run)
+	}
+	return runs, err
+}
+
+func (x *index) find(ctx context.Context, uid string) (*v1alpha1.Run, error) {
+	names, known := x.known.Load(uid)
+	if !known {
+		if _, err := x.list(ctx); err != nil {
+			return nil, err
+		}
+		if names, known = x.known.Load(uid); !known {
+			return nil, notFound{fmt.Errorf("there is no Run with the UID %q; it may have been deleted", uid)}
+		}
+	}
+	var run *v1alpha1.Run
+	if err := x.client.Watch(ctx, names.(*v1alpha1.Run), func(now *v1alpha1.Run) bool { run = now; return false }); run == nil {
+		return nil, err
+	}
+	return run, nil
+}
