@@ -8,6 +8,8 @@ import (
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/page"
+
+	"rote.dev/rote/internal/trace"
 )
 
 // pictureInterval thins the screencast. Chrome copies every frame while one runs, even those that it
@@ -57,8 +59,18 @@ func (t *Tab) takePicture(frame *page.EventScreencastFrame) {
 		go t.traceMasked()
 		return
 	}
-	t.browser.settings.Trace.Picture(t.name, frame.Data)
+	t.browser.tracePicture(t.name, frame.Data)
 	time.AfterFunc(pictureInterval, func() { t.browser.update(t.startPictures) })
+}
+
+func (b *Browser) tracePicture(tab string, jpeg []byte) {
+	b.settings.Trace.Picture(tab, jpeg, b.Viewport(), b.settings.masks())
+}
+
+// Viewport is the size of each tab.
+func (b *Browser) Viewport() trace.Size {
+	metrics := b.settings.metrics()
+	return trace.Size{Width: int(metrics.Width), Height: int(metrics.Height)}
 }
 
 // traceMasked adds a masked picture to the trace, off the step's path.
@@ -73,7 +85,7 @@ func (t *Tab) traceMasked() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if err == nil {
-		b.settings.Trace.Picture(t.name, picture)
+		b.tracePicture(t.name, picture)
 	} else {
 		t.pictures.last = nil
 	}
@@ -99,7 +111,7 @@ func (t *Tab) Screenshot(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, t.diagnose(ctx, err)
 	}
-	t.browser.settings.Trace.Picture(read(t.browser, func() string { return t.name }), picture)
+	t.browser.tracePicture(read(t.browser, func() string { return t.name }), picture)
 	return picture, nil
 }
 

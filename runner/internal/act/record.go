@@ -67,11 +67,7 @@ func (a *action) recordStep() {
 	if intent, err := a.config.Scope.Expand(a.intent); err == nil {
 		a.intent = intent.Shown
 	}
-	a.config.Trace.BeginStep(a.tabName, struct {
-		Position string          `json:"position"`
-		Action   v1alpha1.Action `json:"action"`
-		Intent   string          `json:"intent,omitempty"`
-	}{a.position, a.step.Action, a.intent})
+	a.config.Trace.BeginStep(a.step.Task, a.tabName, trace.Step{Position: a.position, Action: a.step.Action, Intent: a.intent})
 }
 
 func (a *action) report() {
