@@ -59,6 +59,8 @@ type Work struct {
 	Force bool `json:"force,omitempty"`
 	// Admitted says that the Host has found none of the Run's Marks in the ledger, so the runner need not look.
 	Admitted bool `json:"admitted,omitempty"`
+	// LiveKey, if set, has a runner pod serve the live view on live.Port, to callers with this key.
+	LiveKey []byte `json:"liveKey,omitempty"`
 }
 
 // Marks returns the Run's Marks.
