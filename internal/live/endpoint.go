@@ -56,6 +56,8 @@ type Door struct {
 	Key      []byte
 	// Pod is empty outside a cluster.
 	Pod string
+	// Term is how long a lease lasts unless it is renewed; DefaultTerm if 0.
+	Term time.Duration
 }
 
 // KeyFor derives an attempt's key from a secret, so that each replica of the manager has it without keeping it.
