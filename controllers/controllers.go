@@ -34,6 +34,7 @@ import (
 // +kubebuilder:rbac:groups=rote.dev,resources=automations,verbs=get;list;watch
 // +kubebuilder:rbac:groups=rote.dev,resources=runs;scripts,verbs=get;list;watch;create
 // +kubebuilder:rbac:groups=rote.dev,resources=scripts,verbs=delete
+// +kubebuilder:rbac:groups=rote.dev,resources=runs,verbs=patch
 // +kubebuilder:rbac:groups=rote.dev,resources=automations/status;runs/status;scripts/status,verbs=update
 // +kubebuilder:rbac:groups=rote.dev,resources=runs/status,verbs=reconcile
 // +kubebuilder:rbac:groups=rote.dev,resources=automations/finalizers;runs/finalizers,verbs=update
@@ -51,7 +52,9 @@ type Options struct {
 	Bucket blob.Store
 	// Gateway says where runners claim their Work.
 	Gateway func(context.Context) (protocol.Endpoint, error)
-	Clock   clock.PassiveClock
+	// GatewayService is where people find the gateway.
+	GatewayService client.ObjectKey
+	Clock          clock.PassiveClock
 }
 
 // NewScheme returns the kinds that the manager handles.
@@ -80,7 +83,7 @@ const (
 	byRun        = "run"        // Pods, by the UID of their Run
 )
 
-// Setup adds the three controllers to a manager that has NewScheme and CacheOptions.
+// Setup adds the controllers to a manager that has NewScheme and CacheOptions.
 func Setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 	indexer := mgr.GetFieldIndexer()
 	shared := base{cached: mgr.GetClient(), live: mgr.GetAPIReader(), recorder: mgr.GetEventRecorder("rote"), clock: options.Clock}
@@ -100,6 +103,7 @@ func Setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 		indexer.IndexField(ctx, &corev1.Pod{}, byRun, func(o client.Object) []string { return []string{o.GetLabels()[labelRunUID]} }),
 		(&scriptReconciler{shared}).setup(mgr),
 		(&automationReconciler{shared}).setup(mgr),
+		(&ticketReconciler{shared}).setup(mgr),
 		(&runReconciler{base: shared, options: options, bucket: &bucketCheck{store: options.Bucket}}).setup(mgr),
 	)
 }

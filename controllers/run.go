@@ -73,6 +73,9 @@ func (r *runReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.R
 	if err != nil {
 		return ctrl.Result{}, err
 	}
+	if run.Status.Attempt != nil {
+		run.Status.Gateway = r.options.GatewayService.String()
+	}
 	if err := r.write(ctx, run, before, &run.Status, runEvents(before, &run.Status)...); err != nil {
 		return ctrl.Result{}, err
 	}

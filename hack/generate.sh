@@ -23,7 +23,7 @@ rm -f config/crd/bases/*.yaml charts/rote/generated/*.yaml
 cp "$fresh"/crd/*.yaml config/crd/bases
 cp "$fresh"/crd/*.yaml charts/rote/generated
 [[ ! -f config/rbac/role.yaml ]] || cp config/rbac/role.yaml charts/rote/generated
-cp config/rbac/{user_roles,admission}.yaml charts/rote/generated
+cp config/rbac/{user_roles,admission,gateway_proxy}.yaml charts/rote/generated
 
 if [[ ${1:-} == --check ]] && ! stale=$(diff <(echo "$before") <(checksums)); then
   die "generated files were out of date; they are rewritten now, so commit them:

@@ -2,8 +2,10 @@ package sdk
 
 import (
 	"context"
+	"io"
 
 	"rote.dev/rote/api/v1alpha1"
+	"rote.dev/rote/internal/blob"
 	"rote.dev/rote/internal/plan"
 )
 
@@ -19,8 +21,10 @@ type backend interface {
 	scriptsOf(a *v1alpha1.Automation) plan.Objects
 	// obey has an order carried out, and returns the Automation as it is then.
 	obey(ctx context.Context, a *v1alpha1.Automation, order plan.Order) (*v1alpha1.Automation, error)
-	// runs lists the Runs with the given name or, with "", all.
+	// runs lists at least the Runs that FindRun may mean by name or, with "", all.
 	runs(ctx context.Context, name string) ([]*v1alpha1.Run, error)
+	listArtifacts(ctx context.Context, run *v1alpha1.Run) ([]blob.Object, error)
+	readArtifact(ctx context.Context, run *v1alpha1.Run, name string, offset, length int64) (io.ReadCloser, error)
 	// watch passes on the Run as it is, and each change, until see returns false.
 	watch(ctx context.Context, run *v1alpha1.Run, see func(*v1alpha1.Run) bool) error
 	// respond adds to spec.responses, provided that the Run still waits for that answer.
@@ -41,6 +45,11 @@ func (c *Client) Run(ctx context.Context, req Request) (*v1alpha1.Run, error) {
 // Automation returns an Automation, or nil. A state folder has only its status and scriptRef, once a Run has ended.
 func (c *Client) Automation(ctx context.Context, namespace, name string) (*v1alpha1.Automation, error) {
 	return c.backend.automation(ctx, namespace, name)
+}
+
+// Automations lists the Automations of the state folder, or of the cluster's namespace.
+func (c *Client) Automations(ctx context.Context) ([]*v1alpha1.Automation, error) {
+	return c.backend.automations(ctx)
 }
 
 // Script returns a Script, or nil. A state folder has only the learned ones.

@@ -4,7 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -20,6 +23,7 @@ import (
 
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/plan"
+	"rote.dev/rote/internal/protocol"
 )
 
 // Cluster names a cluster and a namespace, as kubectl's flags do. The zero value is the current context.
@@ -36,6 +40,8 @@ const (
 // cluster is the backend of a cluster. It knows only Rote's kinds, since a whole clientset would slow every start.
 type cluster struct {
 	api             *rest.RESTClient
+	http            *http.Client
+	tickets         tickets
 	host, namespace string
 	// chosen says that the namespace was asked for, and is not merely the context's.
 	chosen bool
@@ -63,7 +69,9 @@ func newCluster(options Cluster) (*cluster, error) {
 	}
 	config.APIPath, config.GroupVersion, config.UserAgent, config.QPS = "/apis", &v1alpha1.GroupVersion, "rote", -1
 	config.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
-	c.api, err = rest.RESTClientFor(config)
+	if c.http, err = rest.HTTPClientFor(config); err == nil {
+		c.api, err = rest.RESTClientForConfigAndClient(config, c.http)
+	}
 	return c, asInputError(err)
 }
 
@@ -121,22 +129,37 @@ func named(request *rest.Request, name string) *rest.Request {
 	return request.Param("fieldSelector", fields.OneTermEqualSelector("metadata.name", name).String())
 }
 
-// plain restores the kind, which decoding drops, and leaves out the server's bookkeeping.
+// plain restores the kind, which decoding drops, and leaves out the server's bookkeeping and people's tickets.
 func plain(run *v1alpha1.Run) *v1alpha1.Run {
 	run.TypeMeta, run.ManagedFields = metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: "Run"}, nil
+	maps.DeleteFunc(run.Annotations, func(key, _ string) bool { return strings.HasPrefix(key, protocol.TicketPrefix) })
 	return run
 }
 
-func (c *cluster) runs(ctx context.Context, name string) (runs []*v1alpha1.Run, err error) {
+func (c *cluster) runs(ctx context.Context, name string) ([]*v1alpha1.Run, error) {
+	runs, err := c.listRuns(ctx, name)
+	if err == nil && len(runs) == 0 && name != "" {
+		return c.listRuns(ctx, "")
+	}
+	return runs, err
+}
+
+func (c *cluster) listRuns(ctx context.Context, name string) (runs []*v1alpha1.Run, err error) {
 	for next := ""; ; {
-		request := c.request("GET", "runs", c.namespace).Param("limit", "500").Param("continue", next)
+		request := c.request("GET", "runs", c.namespace).Param("limit", "2000").Param("continue", next)
 		if name != "" {
 			request = named(request, name)
 		}
-		var page v1alpha1.RunList
-		if err := request.Do(ctx).Into(&page); apierrors.IsNotFound(err) {
+		result := request.Do(ctx)
+		if err := result.Error(); apierrors.IsNotFound(err) {
 			return nil, inputErrorf("%s has no Runs; install Rote there, or choose another --context", c.host)
 		} else if err != nil {
+			return nil, err
+		}
+		// Into would parse the page twice, the first time for its kind.
+		var page v1alpha1.RunList
+		text, _ := result.Raw()
+		if err := json.Unmarshal(text, &page); err != nil {
 			return nil, err
 		}
 		for i := range page.Items {

@@ -7,9 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"reflect"
-	"slices"
 	"strings"
-	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -68,28 +66,6 @@ func (l local) scriptsOf(a *v1alpha1.Automation) plan.Objects {
 
 func (l local) script(_ context.Context, namespace, name string) (*v1alpha1.Script, error) {
 	return l.state.script(namespace, name)
-}
-
-func (l local) runs(ctx context.Context, name string) ([]*v1alpha1.Run, error) {
-	if _, err := l.state.checkFormat(); err != nil {
-		return nil, l.state.unusable(err)
-	}
-	folder := os.DirFS(l.state.Path(""))
-	keys, _ := fs.Glob(folder, "runs/*/*/*/"+runFile) // The pattern is well formed.
-	var runs []*v1alpha1.Run
-	written := map[*v1alpha1.Run]time.Time{}
-	for _, key := range keys {
-		run, err := l.state.readRun(ctx, key)
-		if err != nil {
-			return nil, l.state.unusable(err)
-		}
-		if info, err := fs.Stat(folder, key); err == nil && run != nil && (name == "" || run.Name == name) {
-			runs, written[run] = append(runs, run), info.ModTime()
-		}
-	}
-	// This orders Runs that were created within one second.
-	slices.SortFunc(runs, func(a, b *v1alpha1.Run) int { return written[a].Compare(written[b]) })
-	return runs, nil
 }
 
 func (l local) reread(ctx context.Context, run *v1alpha1.Run) (*v1alpha1.Run, error) {

@@ -24,16 +24,13 @@ func (c *Client) sortedRuns(ctx context.Context, name string) ([]*v1alpha1.Run, 
 	return runs, err
 }
 
-// FindRun returns the Run with a name, a namespace/name or a UID, or the only one whose name starts so. Several Runs
-// of a state folder can have one name, which then means the one that is under way, or else the latest.
+// FindRun returns the Run with a name, a namespace/name or a UID, or the only one whose name, or else UID, starts so.
+// Several Runs of a state folder can have one name, which then means the one that is under way, or else the latest.
 func (c *Client) FindRun(ctx context.Context, name string) (*v1alpha1.Run, error) {
 	if name == "" || strings.HasSuffix(name, "/") {
 		return nil, inputErrorf("the Run's name is empty; give it, or how it starts")
 	}
 	runs, err := c.sortedRuns(ctx, name)
-	if err == nil && len(runs) == 0 {
-		runs, err = c.Runs(ctx)
-	}
 	if err != nil {
 		return nil, err
 	}
@@ -47,11 +44,15 @@ func (c *Client) FindRun(ctx context.Context, name string) (*v1alpha1.Run, error
 	if len(matches) == 0 {
 		matches = only(runs, func(run *v1alpha1.Run) bool { return strings.HasPrefix(called(run), name) })
 	}
+	byUID := len(matches) == 0
+	if byUID {
+		matches = only(runs, func(run *v1alpha1.Run) bool { return strings.HasPrefix(string(run.UID), name) })
+	}
 	if len(matches) == 0 {
 		return nil, inputErrorf("there is no Run %q %s", name, c.backend.place())
 	}
 	latest := matches[len(matches)-1]
-	if !slices.ContainsFunc(matches, func(run *v1alpha1.Run) bool { return run.Name != latest.Name || run.Namespace != latest.Namespace }) {
+	if !byUID && !slices.ContainsFunc(matches, func(run *v1alpha1.Run) bool { return run.Name != latest.Name || run.Namespace != latest.Namespace }) {
 		if matches = only(matches, func(run *v1alpha1.Run) bool { return !run.Status.Phase.Finished() }); len(matches) == 0 {
 			return latest, nil
 		}

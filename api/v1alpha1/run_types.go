@@ -155,6 +155,9 @@ type RunStatus struct {
 	// Attempt is the Job that carries the Run out on a cluster.
 	// +optional
 	Attempt *Attempt `json:"attempt,omitempty"`
+	// Gateway is the namespace and name of the Service through which rote reads the artifacts and watches.
+	// +optional
+	Gateway string `json:"gateway,omitempty"`
 	// Runner is what the attempt's runner has told the gateway, which alone fills it in.
 	// +optional
 	Runner *RunnerStatus `json:"runner,omitempty"`

@@ -102,7 +102,8 @@ func run(ctx context.Context, s settings) error {
 	if err != nil {
 		return err
 	}
-	identity, err := gateway.LoadIdentity(ctx, live, client.ObjectKey{Namespace: s.namespace, Name: s.gatewayService}, s.gatewaySecret)
+	service := client.ObjectKey{Namespace: s.namespace, Name: s.gatewayService}
+	identity, err := gateway.LoadIdentity(ctx, live, service, s.gatewaySecret)
 	if err != nil {
 		return err
 	}
@@ -111,7 +112,7 @@ func run(ctx context.Context, s settings) error {
 		return err
 	}
 	err = errors.Join(
-		controllers.Setup(ctx, mgr, controllers.Options{Runner: s.runner, Bucket: bucket, Gateway: identity.Endpoint, Clock: clock.RealClock{}}),
+		controllers.Setup(ctx, mgr, controllers.Options{Runner: s.runner, Bucket: bucket, Gateway: identity.Endpoint, GatewayService: service, Clock: clock.RealClock{}}),
 		mgr.Add(&gateway.Server{
 			Client: live, Objects: func(namespace string) plan.Objects { return controllers.Objects(live, namespace) },
 			Bucket: bucket, Listener: listener, Certificate: identity.Certificate, Clock: clock.RealClock{}, Log: ctrl.Log.WithName("gateway"),

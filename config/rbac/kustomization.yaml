@@ -6,3 +6,4 @@ resources:
 - role_binding.yaml
 - user_roles.yaml
 - admission.yaml
+- gateway_proxy.yaml

@@ -74,6 +74,7 @@ rules:
   - create
   - get
   - list
+  - patch
   - watch
 - apiGroups:
   - rote.dev

@@ -9,6 +9,15 @@ rules:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
+  name: inspector
+rules:
+- {apiGroups: [rote.dev], resources: [automations, scripts, runs], verbs: [get, list, watch]}
+# Without update, the admission policy lets patch write tickets and nothing else.
+- {apiGroups: [rote.dev], resources: [runs], verbs: [patch, inspect]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
   name: starter
 rules:
 - {apiGroups: [rote.dev], resources: [automations, scripts, runs], verbs: [get, list, watch]}
@@ -20,7 +29,7 @@ metadata:
   name: approver
 rules:
 - {apiGroups: [rote.dev], resources: [automations, scripts, runs], verbs: [get, list, watch]}
-- {apiGroups: [rote.dev], resources: [runs], verbs: [update, patch, approve]}
+- {apiGroups: [rote.dev], resources: [runs], verbs: [update, patch, approve, inspect, control]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -28,3 +37,4 @@ metadata:
   name: editor
 rules:
 - {apiGroups: [rote.dev], resources: [automations, scripts, runs], verbs: [get, list, watch, create, update, patch, delete, deletecollection]}
+- {apiGroups: [rote.dev], resources: [runs], verbs: [inspect]}

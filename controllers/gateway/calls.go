@@ -120,6 +120,9 @@ func (s *Server) resolve(ctx context.Context, run *v1alpha1.Run) (work protocol.
 	if work.Admitted = true; err == nil {
 		err = previous.Load(ctx, s.Bucket, &work)
 	}
+	if err == nil {
+		work.LiveKey, err = s.liveKey(run)
+	}
 	for i := 0; i < len(work.Files) && err == nil; i++ {
 		if file := &work.Files[i]; file.Key != "" {
 			file.URL, err = s.Bucket.PresignGet(ctx, file.Key, min(work.Timeout+grantLifetime, fetchLifetime))

@@ -1,4 +1,4 @@
-// Package gateway is the endpoint that runner pods talk to.
+// Package gateway is the endpoint that runner pods talk to, and through which people look into a Run.
 //
 // It keeps no state: all that it is told goes to the Run's status.runner, by compare-and-swap on the
 // uncached Run, and the controller draws the conclusions. Only the turn to repair goes to the
@@ -64,6 +64,7 @@ func (s *Server) Start(ctx context.Context) error {
 	mux.Handle("POST "+protocol.PathVerdict, route(s, slots, s.verdict))
 	mux.Handle("POST "+protocol.PathUpload, route(s, slots, s.upload))
 	mux.Handle("POST "+protocol.PathResult, route(s, slots, s.result))
+	s.serveVisitors(ctx, mux)
 	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
 		http.Error(w, "the gateway has no such call; use the runner image of the manager's version", http.StatusNotFound)
 	})
@@ -86,7 +87,11 @@ func (s *Server) Start(ctx context.Context) error {
 	}
 	closing, cancel := context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
 	defer cancel()
-	return server.Shutdown(closing)
+	if err := server.Shutdown(closing); !errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	// Only a person's download lasts this long.
+	return server.Close()
 }
 
 // route wraps a call with what all share: a bound on load, authentication, and JSON in and out.
@@ -94,12 +99,10 @@ func route[In any](s *Server, slots chan struct{}, call func(context.Context, ca
 	serve := func(w http.ResponseWriter, r *http.Request) (any, error) {
 		ctx, cancel := context.WithTimeout(r.Context(), callTimeout)
 		defer cancel()
-		select {
-		case slots <- struct{}{}:
-			defer func() { <-slots }()
-		case <-time.After(time.Second):
-			return nil, refuse(http.StatusTooManyRequests, "the gateway is busy")
+		if err := take(slots); err != nil {
+			return nil, err
 		}
+		defer func() { <-slots }()
 		who, err := s.authenticate(ctx, r)
 		if err != nil {
 			return nil, err
@@ -123,6 +126,16 @@ func route[In any](s *Server, slots chan struct{}, call func(context.Context, ca
 		}
 		w.Header().Set("Content-Type", "application/json")
 		_ = json.NewEncoder(w).Encode(out) // A caller that misses the answer asks again.
+	}
+}
+
+// take waits a moment for a slot.
+func take(slots chan struct{}) error {
+	select {
+	case slots <- struct{}{}:
+		return nil
+	case <-time.After(time.Second):
+		return refuse(http.StatusTooManyRequests, "the gateway is busy")
 	}
 }
 

@@ -13,6 +13,9 @@ import (
 	"strings"
 )
 
+// partial starts the name of a file that is still being written.
+const partial = ".partial-"
+
 // Folder is a Store on this machine. Only its owner can read what it holds.
 type Folder struct{ root string }
 
@@ -69,7 +72,7 @@ func temporary(dir string) (*os.File, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	return os.CreateTemp(dir, ".partial-*")
+	return os.CreateTemp(dir, partial+"*")
 }
 
 // Get opens an object.

@@ -127,14 +127,7 @@ func (s *S3) Get(ctx context.Context, key string) (io.ReadCloser, error) {
 	if err := checkKey(key); err != nil {
 		return nil, err
 	}
-	object, err := s.client.GetObject(ctx, &s3.GetObjectInput{Bucket: &s.bucket, Key: new(s.prefix + key)})
-	if errorCode(err) == "NoSuchKey" {
-		return nil, fmt.Errorf("%s: %w", s.URL(key), fs.ErrNotExist)
-	}
-	if err != nil {
-		return nil, s.explain(err)
-	}
-	return object.Body, nil
+	return s.get(ctx, key, nil)
 }
 
 // Size returns the size of an object. It asks once, and briefly, since a controller waits for it.

@@ -412,6 +412,10 @@ spec:
                   - size
                   type: object
                 type: array
+              gateway:
+                description: Gateway is the namespace and name of the Service through
+                  which rote reads the artifacts and watches.
+                type: string
               learned:
                 description: 'Learned is the Script that the Run made: by exploring,
                   or as a revision of the one that it replayed.'

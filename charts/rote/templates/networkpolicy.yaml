@@ -12,6 +12,12 @@ spec:
   podSelector:
     matchLabels: {app.kubernetes.io/managed-by: rote, app.kubernetes.io/component: runner}
   policyTypes: [Ingress, Egress]
+  ingress:
+  - from:
+    - namespaceSelector: {{ $system }}
+      podSelector:
+        matchLabels: {app.kubernetes.io/name: rote, app.kubernetes.io/component: manager}
+    ports: [{port: 7683, protocol: TCP}]
   egress:
   - to: {{ toJson $policy.dns }}
     ports: [{port: 53, protocol: UDP}, {port: 53, protocol: TCP}]
