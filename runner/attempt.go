@@ -4,14 +4,17 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/browser"
+	"rote.dev/rote/internal/live"
 	"rote.dev/rote/internal/model"
 	"rote.dev/rote/internal/protocol"
 	"rote.dev/rote/internal/script"
 	"rote.dev/rote/internal/secret"
+	"rote.dev/rote/internal/trace"
 	"rote.dev/rote/runner/internal/act"
 	"rote.dev/rote/runner/internal/heal"
 )
@@ -24,6 +27,8 @@ type attempt struct {
 	work     *protocol.Work
 	host     protocol.Host
 	chrome   func(context.Context) (*browser.Chrome, error)
+	door     func() (live.Door, error)
+	stages   []trace.Lifecycle
 	redactor *secret.Redactor
 	folder   *folder
 	model    *model.Client
@@ -54,11 +59,13 @@ func (a *attempt) run(ctx context.Context) error {
 		return err
 	}
 	defer closeBrowser()
+	view, closeView := a.serveLive(b)
+	defer closeView()
 
 	actor := act.New(act.Config{
 		Work: work, Host: a.host, Browser: b, Scope: scope, Trace: a.folder.trace, Redactor: a.redactor,
 		Usage: a.usage, Pause: timeout.pause, Consult: a.consult, Dir: a.folder.dir, Files: files,
-		Selector: heal.Selector{}, Printer: heal.Selector{},
+		Selector: heal.Selector{}, Printer: heal.Selector{}, Live: view,
 	})
 	a.actor = actor
 	err = a.play(ctx)
@@ -75,7 +82,7 @@ func (a *attempt) run(ctx context.Context) error {
 		}
 	}
 	if err != nil {
-		lastLook(ctx, b)
+		lastLook(ctx, b, actor.LastTab())
 	}
 	a.result.Usage = a.usage()
 	for _, file := range actor.Files() {
@@ -94,12 +101,16 @@ func (a *attempt) open(ctx context.Context, scope *script.Scope) (*browser.Brows
 	if own {
 		start = func(ctx context.Context) (*browser.Chrome, error) { return browser.Launch(ctx, browser.Options{}) }
 	}
+	asked := time.Now()
 	chrome, err := start(ctx)
-	if err != nil {
+	if a.traceChrome(asked, chrome, err); err != nil {
 		return nil, nil, err
 	}
+	asked = time.Now()
 	b, err := chrome.Open(ctx, settings)
+	a.traceStage(trace.StageAttach, asked, "", err)
 	closeAll := func() {
+		defer a.traceStage(trace.StageCleanup, time.Now(), "", nil)
 		if b != nil {
 			b.Close()
 		}
@@ -120,11 +131,18 @@ func (a *attempt) usage() v1alpha1.Usage {
 	return a.model.Usage()
 }
 
-// lastLook adds a picture of the page as the failure left it.
-func lastLook(ctx context.Context, b *browser.Browser) {
+// lastLook adds a picture and an outline of the page as the failure left it.
+func lastLook(ctx context.Context, b *browser.Browser, name string) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastLookTimeout)
 	defer cancel()
-	if tab, err := b.Tab(browser.MainTab); err == nil {
-		_, _ = tab.Screenshot(ctx) // The screencast's last picture stands in for it.
+	tab, err := b.Tab(name)
+	if err != nil {
+		if tab, err = b.Tab(browser.MainTab); err != nil {
+			return
+		}
 	}
+	var looks sync.WaitGroup
+	looks.Go(func() { tab.Outline(ctx, trace.WhyFailure) })
+	_, _ = tab.Screenshot(ctx) // The screencast's last picture stands in for it.
+	looks.Wait()
 }

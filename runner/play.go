@@ -54,12 +54,12 @@ func (a *attempt) play(ctx context.Context) error {
 
 func (a *attempt) keepLearned(draft, base *v1alpha1.ScriptSpec, explorer *agent.Agent) {
 	script.Prune(draft)
-	if explorer.Unsound || a.work.Mode != v1alpha1.ModeExplore && script.Digest(draft) == script.Digest(base) {
+	if explorer.Unsound || a.actor.Helped() || a.work.Mode != v1alpha1.ModeExplore && script.Digest(draft) == script.Digest(base) {
 		return
 	}
 	// The job is done, and to call it failed would invite someone to do it again.
 	if errs := script.Validate(draft); len(errs) > 0 {
-		a.folder.trace.Add(trace.KindNote, "", map[string]string{"text": "what was learned makes no valid Script: " + errs[0].Error()})
+		a.folder.trace.Add(trace.KindNote, "", trace.Note{Text: "what was learned makes no valid Script: " + errs[0].Error()})
 		return
 	}
 	a.result.Script, a.result.Changes = draft, a.actor.Changes()
@@ -75,6 +75,7 @@ func (a *attempt) explore(ctx context.Context, explorer *agent.Agent, player *re
 		if task.Name != "" {
 			draft.Tasks = append(draft.Tasks, learned)
 		}
+		a.folder.trace.SetTask(task.Name)
 		var err error
 		if slices.Contains(earlier.Tasks, learned) {
 			draft.Steps = append(draft.Steps, slices.DeleteFunc(slices.Clone(earlier.Steps), func(s v1alpha1.Step) bool { return s.Task != task.Name })...)

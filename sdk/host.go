@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -35,6 +36,8 @@ type host struct {
 	handed *v1alpha1.ScriptRef
 	// endTurn is set while the attempt has the turn to repair.
 	endTurn func()
+	// editing guards the Run while a question waits, since a person who takes control then causes a Commit.
+	editing sync.Mutex
 }
 
 func (h *host) Report(progress Progress) {
@@ -108,6 +111,8 @@ func (h *host) Commit(ctx context.Context, commit protocol.Commit) (protocol.Sta
 	if h.claim.cancelled() {
 		return protocol.Standing{}, cancelled()
 	}
+	h.editing.Lock()
+	defer h.editing.Unlock()
 	if h.committed = true; commit.Key == "" || ctx.Err() != nil {
 		return protocol.Standing{}, context.Cause(ctx)
 	}
@@ -137,13 +142,17 @@ func (h *host) Ask(ctx context.Context, question protocol.Question) (protocol.An
 	if h.caller.Ask == nil && !h.caller.Wait {
 		return Answer{}, ErrNoOneToAsk
 	}
+	h.editing.Lock()
+	defer h.editing.Unlock()
 	run := h.request.Run
 	waiting := plan.WaitingFor(run, question, h.state.URL, time.Now())
 	plan.Await(run, waiting, time.Now())
 	var answer Answer
 	err := h.save(ctx)
 	if err == nil {
+		h.editing.Unlock()
 		answer, err = h.awaitAnswer(ctx, question, *waiting)
+		h.editing.Lock()
 	}
 	plan.Start(run, time.Now())
 	return answer, cmp.Or(err, h.save(ctx))

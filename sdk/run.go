@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
+	"path/filepath"
+	"runtime/debug"
 	"time"
 
 	"rote.dev/rote/api/v1alpha1"
@@ -11,6 +14,7 @@ import (
 	"rote.dev/rote/internal/plan"
 	"rote.dev/rote/internal/previous"
 	"rote.dev/rote/internal/protocol"
+	"rote.dev/rote/internal/trace"
 	"rote.dev/rote/runner"
 )
 
@@ -102,8 +106,9 @@ func (l local) attempt(ctx context.Context, h *host, work protocol.Work) (result
 	}
 	h.committed, h.taught, h.handed, h.began = false, false, nil, time.Now()
 	defer h.freeTurn()
+	work.Call.By, work.Call.Client = caller()
 	chrome := l.chrome.start()
-	result = runner.Run(ctx, work, h, runner.WithChrome(chrome.wait))
+	result = runner.Run(ctx, work, h, runner.WithChrome(chrome.wait), runner.WithLive(h.claim.openDoor))
 	if err := previous.Keep(context.WithoutCancel(ctx), l.state, run, result); err != nil {
 		result.StoreError = cmp.Or(result.StoreError, err.Error())
 	}
@@ -111,6 +116,14 @@ func (l local) attempt(ctx context.Context, h *host, work protocol.Work) (result
 		l.chrome.retire(chrome)
 	}
 	return result, nil
+}
+
+// caller names this program, and says whether it is Rote's own command line.
+func caller() (by, program string) {
+	if build, ok := debug.ReadBuildInfo(); ok && build.Path == "rote.dev/rote/cmd/rote" {
+		return trace.ByCLI, filepath.Base(os.Args[0])
+	}
+	return trace.BySDK, filepath.Base(os.Args[0])
 }
 
 // heldBack tells a Run that ends for a backoff from one that is refused for bad input.

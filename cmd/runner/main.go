@@ -14,6 +14,7 @@ import (
 
 	"rote.dev/rote/internal/browser"
 	"rote.dev/rote/internal/protocol"
+	"rote.dev/rote/internal/trace"
 	"rote.dev/rote/runner"
 )
 
@@ -29,6 +30,7 @@ func main() {
 }
 
 func run() error {
+	began := time.Now()
 	if err := hideMemory(); err != nil {
 		return fmt.Errorf("hiding the runner's memory from Chrome: %w", err)
 	}
@@ -57,6 +59,8 @@ func run() error {
 	if err != nil {
 		return err
 	}
+	pod, _ := os.Hostname() // It only names the pod in the trace.
+	stages := runner.WithStages(trace.Stage(trace.StagePod, work.Launched, began, pod), trace.Stage(trace.StageClaim, began, time.Now(), ""))
 	log.Printf("claimed Run %s/%s, in the mode %s", work.Run.Namespace, work.Run.Name, work.Mode)
 	go func() {
 		if err := client.SendProgress(acting); err != nil {
@@ -64,7 +68,7 @@ func run() error {
 		}
 	}()
 	h := &host{Client: client, reporting: reporting}
-	result := explain(runner.Run(acting, work, h, runner.WithChrome(func(context.Context) (*browser.Chrome, error) { return chrome() })), cgroup)
+	result := explain(runner.Run(acting, work, h, stages, runner.WithLive(door(work.LiveKey)), runner.WithChrome(func(context.Context) (*browser.Chrome, error) { return chrome() })), cgroup)
 	if result.Failure != nil {
 		log.Printf("failed, %s: %s", result.Failure.Reason, result.Failure.Message)
 	} else {

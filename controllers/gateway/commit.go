@@ -48,6 +48,10 @@ func (s *Server) commit(ctx context.Context, who caller, commit protocol.Commit)
 		if run.Spec.DryRun || commit.Nonce == "" || commit.Approvals <= 0 {
 			return refuse(http.StatusBadRequest, "an approval step needs a nonce and a count, and a dry run takes none")
 		}
+		// A repeat of the commit finds it counted.
+		if commit.Control && commit.Approvals > claim.Approvals {
+			claim.Deadline = metav1.NewTime(claim.Deadline.Add(protocol.MaxControl))
+		}
 		claim.Approvals, claim.LastApproval = max(claim.Approvals, commit.Approvals), plan.Clip(commit.Step)
 		return nil
 	})

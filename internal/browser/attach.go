@@ -34,6 +34,9 @@ func release(parent, s *session) {
 }
 
 func (b *Browser) attachTab(s *session, info *target.Info) {
+	if b.attachWatcher(s, info) {
+		return
+	}
 	t := &Tab{browser: b, id: info.TargetID, session: s, requests: map[network.RequestID]*request{}}
 	t.main = &frame{tab: t, id: cdp.FrameID(info.TargetID), url: "about:blank"}
 	b.frames[t.main.id] = t.main

@@ -47,6 +47,9 @@ type Browser struct {
 	challenged map[fetch.RequestID]bool
 	// given are the secrets that pages have had, and sought those that the step under way looks for.
 	given, sought []secret.Value
+	// miss is used only on the steps' path, and needs no lock.
+	miss *Miss
+	air  onAir
 }
 
 // Open starts a Browser with one blank tab.
@@ -153,7 +156,9 @@ func (b *Browser) Fault(ctx context.Context) error {
 }
 
 func (b *Browser) raise(reason v1alpha1.Reason, format string, args ...any) {
-	if b.fault == nil {
+	if h := b.air.hands; h != nil {
+		h.notice(b.clip(protocol.Fail(reason, format, args...).Message, 400))
+	} else if b.fault == nil {
 		b.fault = protocol.Fail(reason, format, args...)
 	}
 }

@@ -14,6 +14,8 @@ type Health string
 
 // The kinds of Health. A page that stands still sends no pictures, and stays Fresh.
 const (
+	// NoStream is said by the viewer, for a runner that it cannot reach.
+	NoStream Health = "noStream"
 	NoFrames Health = "noFrames"
 	Fresh    Health = "fresh"
 	Stale    Health = "stale"

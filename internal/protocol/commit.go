@@ -14,7 +14,12 @@ type Commit struct {
 	// Key is an approval step's key in the ledger, and Nonce tells a repeat of this very Commit from any other.
 	Key   string `json:"key,omitempty"`
 	Nonce string `json:"nonce,omitempty"`
+	// Control says that the step is a person's taking control, which may pause the attempt for MaxControl.
+	Control bool `json:"control,omitempty"`
 }
+
+// MaxControl is how long one attempt may be under people's control, in all.
+const MaxControl = 30 * time.Minute
 
 // State is what the ledger knows of a key.
 type State string

@@ -38,6 +38,7 @@ type Writer struct {
 	eventsOut, picturesOut *counter
 	// current holds the run, attempt, task and step of the next event.
 	current Event
+	steps   int
 	count   int
 	last    []byte
 
@@ -45,6 +46,7 @@ type Writer struct {
 
 	err    error
 	closed bool
+	hushed bool
 }
 
 type counter struct {
@@ -74,18 +76,24 @@ func (w *Writer) Begin(start Start) {
 	w.Add(KindStart, "", start)
 }
 
-// BeginStep opens the next step, to which later events belong.
-func (w *Writer) BeginStep(task, tab string, step Step) {
+// BeginStep opens the next step, to which later events belong. After other steps have come between, resume goes back to it.
+func (w *Writer) BeginStep(task, tab string, step Step) (resume func()) {
 	if w == nil {
-		return
+		return func() {}
 	}
 	raw, err := w.encode(step)
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.fail(err)
-	w.current.Step++
-	w.current.Task = w.redactor.String(task)
+	w.steps++
+	w.current.Step, w.current.Task = w.steps, w.redactor.String(task)
 	w.write(KindStep, tab, "", raw, marked(raw))
+	current := w.current
+	return func() {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.current = current
+	}
 }
 
 // SetTask names the task of the events before its first step.
@@ -108,6 +116,7 @@ func (w *Writer) AddIn(kind Kind, tab, frame string, data any) {
 	defer w.mu.Unlock()
 	w.fail(err)
 	switch size := len(raw) + envelopeBytes; {
+	case w.hushed && (kind == KindConsole || kind == KindNetwork || kind == KindDialog || kind == KindStructure || kind == KindNote):
 	case (kind == KindConsole || kind == KindNetwork || kind == KindDialog) && !w.within(&w.pageBytes, size, MaxPageBytes, "console, network and dialog events"):
 	case kind == KindStructure && !atFailure(data) && !w.within(&w.structureBytes, size, MaxStructureBytes, "outlines of the page"):
 	default:
@@ -127,7 +136,7 @@ func (w *Writer) encode(data any) ([]byte, error) {
 
 // marked looks for what redaction leaves, since much text is redacted before it gets here, in order to be cut short.
 func marked(data []byte) bool {
-	return bytes.Contains(data, []byte("[secret ")) || bytes.Contains(data, []byte(Withheld))
+	return bytes.Contains(data, []byte("[secret ")) || bytes.Contains(data, []byte("[part of a secret]")) || bytes.Contains(data, []byte(Withheld))
 }
 
 // Picture records a JPEG of a tab's viewport.
@@ -138,6 +147,9 @@ func (w *Writer) Picture(tab string, jpeg []byte, viewport Size, masked bool) {
 	picture := Picture{Size: int64(len(jpeg)), CRC: crc32.ChecksumIEEE(jpeg), Viewport: viewport, Masked: masked}
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if w.hushed {
+		return
+	}
 	w.last = jpeg
 	if w.closed || !w.within(&w.pictureBytes, len(jpeg), MaxPictureBytes, "pictures") {
 		return
@@ -150,6 +162,16 @@ func (w *Writer) Picture(tab string, jpeg []byte, viewport Size, masked bool) {
 	w.fail(err)
 	raw, _ := json.Marshal(picture) // It always encodes.
 	w.write(KindPicture, tab, "", raw, masked)
+}
+
+// Hush leaves out what pages show and say, for as long as a person may be typing into them.
+func (w *Writer) Hush(on bool) {
+	if w == nil {
+		return
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.hushed = on
 }
 
 // LastPicture returns the newest picture, or nil.

@@ -12,6 +12,8 @@ const guard = {
   expected: undefined,
   /** The rest of a swallowed click or key press is swallowed too. */
   swallowing: false,
+  /** A person has control, and all input is theirs. */
+  open: false,
   /** @type {WeakRef<Element> | undefined} */
   lastClicked: undefined,
 };
@@ -21,7 +23,7 @@ const FOLLOWING_EVENTS = ['mousedown', 'pointerup', 'mouseup', 'click', 'auxclic
 
 /** @param {Event} event */
 function guardEvent(event) {
-  if (!event.isTrusted) return;
+  if (!event.isTrusted || guard.open) return;
   const { expected } = guard;
   if (OPENING_EVENTS.includes(event.type)) {
     const target = event.composedPath().find((node) => node instanceof Element);

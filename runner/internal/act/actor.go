@@ -10,6 +10,7 @@ import (
 
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/browser"
+	"rote.dev/rote/internal/live"
 	"rote.dev/rote/internal/protocol"
 	"rote.dev/rote/internal/script"
 	"rote.dev/rote/internal/secret"
@@ -37,6 +38,8 @@ type Config struct {
 	Pause func() (resume func())
 	// Usage says what the Run has spent on the model so far.
 	Usage func() v1alpha1.Usage
+	// Live is nil if nobody can take control.
+	Live *live.Server
 }
 
 // Actor takes the steps of one attempt, whether a Script or the agent proposes them.
@@ -49,6 +52,7 @@ type Actor struct {
 	task    string
 	lastTab string
 	book    book
+	control control
 	// guards are the checks that have passed since the page was last acted on.
 	guards     []*v1alpha1.Step
 	asked      int
@@ -149,6 +153,8 @@ type action struct {
 	// identity is the same for each pass over a step, though a repair has moved it.
 	identity any
 	once     *Once
+	// resume has the trace go back to this step, after its guards.
+	resume func()
 	// approved is the subject that a person has said yes to, and committed says that the ledger has the step.
 	approved  string
 	committed bool
@@ -171,6 +177,7 @@ func (a *Actor) Do(ctx context.Context, step *v1alpha1.Step, options ...Option) 
 		option(act)
 	}
 	act.outer = ctx
+	act.giveWay()
 	began := time.Now()
 	err := act.run(ctx)
 	if err != nil && ctx.Err() != nil {
@@ -213,7 +220,8 @@ func (a *action) run(ctx context.Context) error {
 			err = a.timed(ctx, a.proceed)
 		case errors.Is(err, errAgain):
 			// A person or a commit may take long, so the step then starts afresh with the leave that it has.
-			if err = a.checkGuards(ctx); err == nil {
+			err = a.checkGuards(ctx)
+			if a.resume(); err == nil {
 				err = a.timed(ctx, a.deliver)
 			}
 		default:
@@ -232,9 +240,11 @@ func (a *action) proceed(ctx context.Context) error {
 }
 
 func (a *action) timed(ctx context.Context, do func(context.Context) error) error {
-	ctx, cancel := browser.WithTimeout(ctx, TimeoutOf(a.step))
-	defer cancel()
-	return do(ctx)
+	return a.yielding(ctx, func() error {
+		ctx, cancel := browser.WithTimeout(ctx, TimeoutOf(a.step))
+		defer cancel()
+		return do(ctx)
+	})
 }
 
 // deliver tries until the page has had the action.

@@ -22,9 +22,9 @@ var (
 	errAgain = errors.New("the step starts afresh")
 )
 
-// subject is what an approval is for: the element as it is now, the values, and what the guards have read.
+// subject is what an approval is for: the element as it is now, the values, what the guards have read, and what people have done in control.
 func (a *action) subject() string {
-	about := []any{a.step.Action, a.query.Shown, shownOf(a.values), a.readings()}
+	about := []any{a.step.Action, a.query.Shown, shownOf(a.values), a.readings(), a.config.Live.Acts()}
 	if a.tab != nil {
 		about = append(about, a.tab.URL())
 	}
@@ -92,16 +92,16 @@ func (a *action) ask(ctx context.Context, question protocol.Question, subject st
 	work := a.config.Work
 	question.ID = protocol.Hash(work.Run.UID, fmt.Sprint(work.Run.Attempt, a.begun), subject, rand.Text())[:16]
 	question.Message, question.Timeout, question.Picture = a.config.Redactor.String(question.Message), work.WaitTimeout, a.picture(ctx)
-	a.config.Trace.Add(trace.KindQuestion, a.tabName, question)
+	a.config.Trace.Add(trace.KindQuestion, a.tabName, trace.Question{ID: question.ID, Approval: question.Approval, Message: question.Message, Picture: question.Picture})
 	defer a.config.Pause()()
 	waitCtx, cancel := context.WithTimeout(a.outer, work.WaitTimeout)
 	defer cancel()
-	answer, err := a.config.Host.Ask(waitCtx, question)
+	answer, err := a.askOffering(waitCtx, question)
 	if err != nil && waitCtx.Err() != nil {
 		err = protocol.Fail(v1alpha1.ReasonWaitTimeout, "no one answered within %s; answer sooner, or raise spec.waitTimeout", work.WaitTimeout)
 	}
 	if err == nil {
-		a.config.Trace.Add(trace.KindAnswer, a.tabName, map[string]any{"id": question.ID, "approve": answer.Approve})
+		a.config.Trace.Add(trace.KindAnswer, a.tabName, trace.Answer{ID: question.ID, Approve: answer.Approve})
 	}
 	return answer, err
 }
@@ -114,6 +114,7 @@ func (a *action) picture(ctx context.Context) string {
 	a.asked++
 	name := fmt.Sprintf("waiting/%d-%d.jpg", a.config.Work.Run.Attempt, a.asked)
 	jpeg, err := a.tab.Screenshot(ctx)
+	a.tab.Outline(ctx, trace.WhyQuestion)
 	if err != nil || a.config.Host.Upload(ctx, name, bytes.NewReader(jpeg), int64(len(jpeg))) != nil {
 		return ""
 	}

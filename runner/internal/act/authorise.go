@@ -11,6 +11,7 @@ import (
 	"rote.dev/rote/internal/protocol"
 	"rote.dev/rote/internal/script"
 	"rote.dev/rote/internal/secret"
+	"rote.dev/rote/internal/trace"
 )
 
 // ReasonBarred is the reason of a step that Barring refused. No Run ends with it.
@@ -18,7 +19,11 @@ const ReasonBarred v1alpha1.Reason = "Barred"
 
 // authorise decides whether the action may be sent, and records the decision.
 func (a *action) authorise(ctx context.Context) error {
-	d := decision{Assessment: a.assess(), Verdict: allowed}
+	assessed := a.assess()
+	d := trace.Decision{Risk: assessed.Risk, Why: assessed.Why, Verdict: trace.VerdictAllowed}
+	if a.outdated(d.Risk) {
+		return errAgain
+	}
 	err := a.checkSecrets(ctx, &d)
 	if err == nil {
 		err = a.checkApproval(&d)
@@ -28,14 +33,14 @@ func (a *action) authorise(ctx context.Context) error {
 	}
 	switch {
 	case errors.Is(err, errAsk):
-		d.Verdict, d.Because = escalated, "a person must approve it"
+		d.Verdict, d.Because = trace.VerdictEscalated, "a person must approve it"
 	case err != nil && !errors.Is(err, errAgain):
-		d.Verdict, d.Because = blocked, err.Error()
+		d.Verdict, d.Because = trace.VerdictBlocked, err.Error()
 	default:
 		a.done.Risk = d.Risk
 	}
 	a.recordDecision(d)
-	if d.Verdict == escalated {
+	if d.Verdict == trace.VerdictEscalated {
 		return a.seekApproval(ctx, d.Why)
 	}
 	return err
@@ -55,7 +60,7 @@ func (a *action) assess() script.Assessment {
 }
 
 // checkSecrets checks each secret against the frame or the address that would receive it, and the form that would send it on.
-func (a *action) checkSecrets(ctx context.Context, d *decision) error {
+func (a *action) checkSecrets(ctx context.Context, d *trace.Decision) error {
 	secrets, err := a.secrets()
 	if len(secrets) == 0 {
 		return err
@@ -101,7 +106,7 @@ func (a *action) secrets() (secrets []secret.Value, err error) {
 	return secrets, nil
 }
 
-func (a *action) checkApproval(d *decision) error {
+func (a *action) checkApproval(d *trace.Decision) error {
 	if d.Risk != v1alpha1.RiskApproval {
 		return nil
 	}

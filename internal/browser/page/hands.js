@@ -1,0 +1,33 @@
+// Opening the guard for a person who has taken control.
+
+/**
+ * The fields that the person has typed into. They are covered in pictures only afterwards, so that the person sees them.
+ * @type {Set<Element>}
+ */
+const typedInto = new Set();
+
+/** @param {Event} event */
+function noteTyping(event) {
+  const [field] = event.composedPath();
+  if (event.isTrusted && field instanceof Element) typedInto.add(field);
+}
+
+function openGuard() {
+  guard.open = true;
+  guard.expected = undefined;
+  guard.swallowing = false;
+  addEventListener('beforeinput', noteTyping, true);
+  // A page that comes back from the history's cache must not find its guard open.
+  addEventListener('pagehide', closeGuard, true);
+}
+
+function closeGuard() {
+  guard.open = false;
+  removeEventListener('beforeinput', noteTyping, true);
+  removeEventListener('pagehide', closeGuard, true);
+  for (const field of typedInto) entrusted.add(field);
+  typedInto.clear();
+  noteAction();
+}
+
+expose({ openGuard, closeGuard });
