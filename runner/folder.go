@@ -15,13 +15,14 @@ import (
 	"rote.dev/rote/internal/trace"
 )
 
-const parallelUploads = 4
+const parallelUploads = 5
 
 // folder holds an attempt's artifacts until they are uploaded.
 type folder struct {
 	dir              string
 	events, pictures *os.File
 	trace            *trace.Writer
+	checkpoints      *checkpoints
 	output           []byte
 	// files are in the order of their upload.
 	files []artifact
@@ -53,17 +54,18 @@ func (f *folder) remove() {
 }
 
 // store uploads everything, and goes on past a failure so that as little as possible is lost.
-func (f *folder) store(ctx context.Context, host protocol.Host, failed bool) error {
+func (f *folder) store(ctx context.Context, host protocol.Host, result *protocol.Result) error {
 	traceErr := f.trace.Close()
 	f.add(protocol.TraceFile, f.events.Name())
 	f.add(protocol.PicturesFile, f.pictures.Name())
 	small := map[string][]byte{protocol.OutputFile: f.output}
-	if failed {
+	if result.Failure != nil {
 		small[protocol.LastPictureFile] = f.trace.LastPicture()
 	}
 
 	var uploads errgroup.Group
 	uploads.SetLimit(parallelUploads)
+	uploads.Go(func() error { return f.checkpoints.stop(ctx, result.MayBeRetried()) })
 	for name, content := range small {
 		if content != nil {
 			uploads.Go(func() error {

@@ -11,7 +11,6 @@ import (
 	"rote.dev/rote/internal/browser"
 	"rote.dev/rote/internal/protocol"
 	"rote.dev/rote/internal/secret"
-	"rote.dev/rote/internal/trace"
 )
 
 // Option changes how Run works.
@@ -39,9 +38,8 @@ func Run(ctx context.Context, work protocol.Work, host protocol.Host, options ..
 	defer folder.remove()
 	a.folder = folder
 
-	folder.trace.Add(trace.KindStart, "", map[string]any{
-		"version": trace.Version, "time": time.Now().UTC(), "run": work.Run, "mode": work.Mode, "inputs": work.Inputs,
-	})
+	a.traceStart()
+	folder.checkpoints = startCheckpoints(ctx, folder, host, work.Run.Attempt)
 	if err := a.runOnce(ctx); err != nil {
 		a.result.Failure = a.failure(err)
 		if !a.result.Declared() {
@@ -51,7 +49,7 @@ func Run(ctx context.Context, work protocol.Work, host protocol.Host, options ..
 			a.result.Failure = protocol.Unknown(a.actor.Committed(), a.result.Failure)
 		}
 	}
-	folder.trace.Add(trace.KindEnd, "", map[string]any{"failure": a.result.Failure, "usage": a.result.Usage})
+	a.traceEnd()
 
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), storeTimeout)
 	defer cancel()
@@ -90,7 +88,7 @@ func (a *attempt) hand(ctx context.Context) error {
 	}
 	recordErr := errors.Join(a.host.Record(ctx, a.result), a.remember(ctx, entries))
 	// A download whose file was not stored must be fetched again.
-	if err := a.folder.store(ctx, a.host, a.result.Failure != nil); err != nil {
+	if err := a.folder.store(ctx, a.host, &a.result); err != nil {
 		return errors.Join(recordErr, err)
 	}
 	return errors.Join(recordErr, a.remember(ctx, finished))

@@ -121,6 +121,8 @@ func (h *host) Ask(ctx context.Context, question protocol.Question) (protocol.An
 func (h *host) Report(p protocol.Progress) { h.progress = append(h.progress, p) }
 
 func (h *host) Record(context.Context, protocol.Result) error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
 	h.calls = append(h.calls, "record")
 	return nil
 }
@@ -132,7 +134,9 @@ func (h *host) Upload(_ context.Context, name string, body io.ReadSeeker, _ int6
 	if h.artifacts == nil {
 		h.artifacts = map[string]string{}
 	}
-	h.calls, h.artifacts[name] = append(h.calls, "upload"), string(content)
+	if h.artifacts[name] = string(content); !strings.HasPrefix(name, "attempts/") {
+		h.calls = append(h.calls, "upload")
+	}
 	if h.uploadErr != nil {
 		return h.uploadErr
 	}

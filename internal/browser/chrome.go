@@ -39,6 +39,8 @@ type Chrome struct {
 	dir     string
 	version string
 	close   func() error
+	// launched is when it was asked for, and ready when it first answered.
+	launched, ready time.Time
 
 	mu       sync.Mutex
 	browsers map[cdp.BrowserContextID]*Browser
@@ -83,7 +85,7 @@ func Launch(ctx context.Context, options Options) (*Chrome, error) {
 		return nil, protocol.Fail(v1alpha1.ReasonBrowserFailed, "Chrome needs a temporary folder: %v", err)
 	}
 	output := &tail{}
-	c := &Chrome{dir: dir, browsers: map[cdp.BrowserContextID]*Browser{}}
+	c := &Chrome{dir: dir, launched: time.Now(), browsers: map[cdp.BrowserContextID]*Browser{}}
 	c.cmd = exec.Command(options.Path, flags(options, dir)...) //nolint:noctx // Chrome outlives the call.
 	c.cmd.Env, c.cmd.Stderr, c.cmd.WaitDelay = environment(dir), output, 100*time.Millisecond
 	c.close = sync.OnceValue(c.stop)
@@ -112,12 +114,15 @@ func (c *Chrome) start(ctx context.Context, handle func(event)) error {
 	defer cancel()
 	send(c.root, target.SetAutoAttach, autoAttach("page"))
 	version, err := call(ctx, c.root, cdpbrowser.GetVersion, cdp.Empty{})
-	c.version = version.Product
+	c.version, c.ready = version.Product, time.Now()
 	return err
 }
 
 // Version is Chrome's name and version.
 func (c *Chrome) Version() string { return c.version }
+
+// Started returns when Chrome was launched, and when it first answered.
+func (c *Chrome) Started() (launched, ready time.Time) { return c.launched, c.ready }
 
 // Close ends Chrome and all its processes, and removes its folder.
 func (c *Chrome) Close() error { return c.close() }

@@ -53,5 +53,5 @@ func (t *Tab) answerDialog(dialog *page.EventJavascriptDialogOpening) {
 		b.raise(v1alpha1.ReasonUnexpectedDialog, "the page asked %q (a %s dialog), which was dismissed. To answer it, give the step a dialog", b.clip(dialog.Message, 200), dialog.Type)
 	}
 	send(t.session, page.HandleJavaScriptDialog, answer)
-	b.settings.Trace.Add(trace.KindDialog, t.name, map[string]any{"type": dialog.Type, "message": b.clip(dialog.Message, 2000), "accepted": answer.Accept})
+	b.settings.Trace.Add(trace.KindDialog, t.name, trace.Dialog{Type: string(dialog.Type), Message: b.clip(dialog.Message, 2000), Accepted: answer.Accept})
 }

@@ -129,7 +129,7 @@ func (b *Browser) handleDownload(e event) {
 			return
 		}
 		b.strayDownload = b.clip(begin.SuggestedFilename, 120)
-		b.settings.Trace.Add(trace.KindNote, f.tab.name, map[string]string{"text": "no download step was waiting for the file " + b.strayDownload})
+		b.settings.Trace.Add(trace.KindNote, f.tab.name, trace.Note{Text: "no download step was waiting for the file " + b.strayDownload})
 		b.cancelDownload(begin.GUID)
 	})
 	on(e, cdpbrowser.DownloadProgress, func(progress *cdpbrowser.EventDownloadProgress) {

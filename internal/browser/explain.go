@@ -17,6 +17,7 @@ type sketch struct {
 	Kind string `json:"kind"`
 	Name string `json:"name"`
 	Near string `json:"near"`
+	Box  Box    `json:"box"`
 }
 
 func (b *Browser) sketch(s sketch) string {
@@ -83,6 +84,7 @@ func (t *Tab) explain(ctx context.Context, q Query, e *Element, waited time.Dura
 	if outage := read(b, t.outage); outage != nil {
 		return outage
 	}
+	e.keepMiss()
 	after := ""
 	if waited > 0 {
 		after = " after " + waited.Round(100*time.Millisecond).String()
@@ -116,6 +118,7 @@ func (t *Tab) instead(ctx context.Context, q Query) string {
 	if err != nil || e.seen.About == aboutLoading {
 		return fmt.Sprintf("The page at %s, or its frame, has not loaded", where)
 	}
+	e.keepMiss()
 	seen := e.seen
 	parts := []string{fmt.Sprintf("The page is %q at %s", b.clip(seen.Heading, 80), where)}
 	if len(seen.Rivals) > 0 {

@@ -95,6 +95,7 @@ type sighting struct {
 	// Of one that was not.
 	Obstacle string   `json:"obstacle"`
 	Cover    *sketch  `json:"cover"`
+	Subject  *sketch  `json:"subject"`
 	Count    int      `json:"count"`
 	Rivals   []sketch `json:"rivals"`
 	About    string   `json:"about"`

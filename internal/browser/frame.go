@@ -20,6 +20,8 @@ type frame struct {
 	origin string
 	world  *world
 	gone   bool
+	// scripts is where the page's own scripts run.
+	scripts scripts
 	// method is that of the request for the document, and nextMethod that of the one on its way.
 	method, nextMethod string
 	loading
@@ -59,7 +61,7 @@ func (t *Tab) handleFrames(e event) {
 		}
 		switch f := t.frame(about.FrameID, ""); {
 		case about.IsDefault:
-			f.origin = c.Origin
+			f.origin, f.scripts = c.Origin, scripts{e.session, c.ID}
 		case c.Name == worldName:
 			f.world = &world{frame: f, session: e.session, id: c.ID, unique: c.UniqueID, origin: f.origin, children: map[int]*frame{}}
 		}

@@ -53,7 +53,7 @@ func (t *Tab) block(s *session, paused *fetch.EventRequestPaused) {
 func (t *Tab) refuse(address string) {
 	b := t.browser
 	failure := b.notAllowed(address)
-	b.settings.Trace.Add(trace.KindNote, t.name, map[string]string{"text": failure.Message})
+	b.settings.Trace.Add(trace.KindNote, t.name, trace.Note{Text: failure.Message})
 	if t.name == "" {
 		t.blocked = failure
 		t.discard()

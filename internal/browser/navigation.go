@@ -94,7 +94,7 @@ func (t *Tab) committed(n *page.EventFrameNavigated) {
 		f.url = n.Frame.UnreachableURL
 	}
 	t.settled = false
-	b.settings.Trace.Add(trace.KindNavigation, t.name, map[string]any{"url": b.clip(f.url, 2000), "status": f.status})
+	b.settings.Trace.Add(trace.KindNavigation, t.name, trace.Navigation{URL: b.clip(f.url, 2000), Status: f.status})
 	if t.loads++; t.loads > MaxLoads && time.Since(t.actedAt) < MaxLoads*time.Second {
 		b.raise(v1alpha1.ReasonSiteUnavailable, "the site keeps redirecting: one action led through more than %d pages, the last %s", MaxLoads, t.shownURL())
 	}

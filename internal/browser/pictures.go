@@ -54,6 +54,7 @@ func (t *Tab) takePicture(frame *page.EventScreencastFrame) {
 	}
 	t.pictures = pictures{last: frame.Data}
 	send(t.session, page.StopScreencast, cdp.Empty{})
+	t.outlineSoon()
 	if t.browser.settings.masks() {
 		// There is no telling which moment a frame of the screencast shows, so it serves only as news of a change.
 		go t.traceMasked()

@@ -12,7 +12,6 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 
 	"rote.dev/rote/internal/origin"
-	"rote.dev/rote/internal/trace"
 )
 
 // A slow answer and a long poll look alike, so each request is waited for only so long.
@@ -40,6 +39,7 @@ type request struct {
 	method, url string
 	resource    network.ResourceType
 	status      int64
+	headers     network.Headers
 	began       time.Time
 	// caused says that the last action may have led to the request. It is waited for until giveUp.
 	caused bool
@@ -102,7 +102,7 @@ func (t *Tab) handleRequests(e event) {
 		if r == nil {
 			return
 		}
-		r.status = received.Response.Status
+		r.answered(received.Response)
 		switch {
 		case r.resource == network.ResourceTypeDocument:
 			r.frame.nextStatus = r.status
@@ -139,7 +139,7 @@ func (t *Tab) requestBegan(sent *network.EventRequestWillBeSent) {
 		t.frame(sent.FrameID, "").nextMethod = sent.Request.Method
 	}
 	if r := t.requests[sent.RequestID]; r != nil && sent.RedirectResponse != nil {
-		r.status = sent.RedirectResponse.Status
+		r.answered(sent.RedirectResponse)
 		t.traceRequest(r, "")
 		if r.method, r.url = sent.Request.Method, sent.Request.URL; r.resource == network.ResourceTypeDocument {
 			r.frame.destination = r.url
@@ -238,15 +238,4 @@ func (t *Tab) abandon(r *request) {
 		t.browser.endless[r.kind()] = true
 	}
 	r.caused = false
-}
-
-func (t *Tab) traceRequest(r *request, failure string) {
-	t.browser.settings.Trace.Add(trace.KindNetwork, t.name, struct {
-		Method string               `json:"method"`
-		URL    string               `json:"url"`
-		Type   network.ResourceType `json:"type"`
-		Status int64                `json:"status,omitempty"`
-		Error  string               `json:"error,omitempty"`
-		MS     int64                `json:"ms"`
-	}{r.method, t.browser.clip(r.url, 2000), r.resource, r.status, failure, time.Since(r.began).Milliseconds()})
 }

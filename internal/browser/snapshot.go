@@ -95,19 +95,29 @@ func (t *Tab) snapshot(ctx context.Context) (*Snapshot, error) {
 type snapshotReader struct {
 	*Snapshot
 	out outliner
+	// flat leaves frames unread.
+	flat bool
+}
+
+// document is the in-page script's snapshot.
+type document struct {
+	URL   string    `json:"url"`
+	Title string    `json:"title"`
+	Lines [][]piece `json:"lines"`
+	Cut   bool      `json:"cut"`
+	Text  string    `json:"text"`
 }
 
 func (r *snapshotReader) read(ctx context.Context, v *view) error {
-	var seen struct {
-		URL   string    `json:"url"`
-		Title string    `json:"title"`
-		Lines [][]piece `json:"lines"`
-		Cut   bool      `json:"cut"`
-		Text  string    `json:"text"`
+	var seen document
+	err := v.world.call(ctx, &seen, "snapshot")
+	if err == nil {
+		r.show(ctx, v, &seen)
 	}
-	if err := v.world.call(ctx, &seen, "snapshot"); err != nil {
-		return err
-	}
+	return err
+}
+
+func (r *snapshotReader) show(ctx context.Context, v *view, seen *document) {
 	if v.owner == nil {
 		r.URL, r.Document = seen.URL, v.world.unique
 		if r.heading = r.out.clip(seen.URL, maxRunOfText/2); seen.Title != "" {
@@ -132,11 +142,10 @@ func (r *snapshotReader) read(ctx context.Context, v *view) error {
 		r.out.write("(The rest of this document is too long to show.)")
 		r.out.endLine()
 	}
-	return nil
 }
 
 func (r *snapshotReader) element(ctx context.Context, e *Control) {
-	if e.Role == "frame" {
+	if e.Role == "frame" && !r.flat {
 		r.frame(ctx, e)
 		return
 	}

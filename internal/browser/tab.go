@@ -38,6 +38,7 @@ type Tab struct {
 	// settled says that nothing has been done since the page was seen to be settled.
 	settled  bool
 	pictures pictures
+	outlines outlines
 	dragged  *input.DragData
 	chooser  *chooser
 	// entrusting says that the text being typed holds a secret.

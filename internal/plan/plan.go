@@ -15,6 +15,7 @@ import (
 
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/protocol"
+	"rote.dev/rote/internal/trace"
 )
 
 // The defaults of an Automation. They are never written to its spec, where GitOps would see drift.
@@ -67,11 +68,11 @@ func Resolve(ctx context.Context, req Request, decision Decision) (protocol.Work
 		Approval: v1alpha1.ApprovalAsk,
 		Budget:   protocol.Budget{ModelCalls: DefaultModelCalls, Tokens: DefaultTokens},
 		Timeout:  DefaultTimeout, WaitTimeout: DefaultWaitTimeout,
-		DryRun: req.Run.Spec.DryRun, Force: Forced(req.Run),
+		DryRun: req.Run.Spec.DryRun, Force: Forced(req.Run), Call: trace.CallOf(req.Run),
 	}
 	applySettings(&work, spec)
 	if attempt := req.Run.Status.Attempt; attempt != nil {
-		work.Run.Attempt = attempt.Number
+		work.Run.Attempt, work.Launched = attempt.Number, attempt.CreationTime.UTC()
 		spent := attempt.EarlierUsage
 		work.Budget.ModelCalls = max(work.Budget.ModelCalls-spent.ModelCalls, 0)
 		work.Budget.Tokens = max(work.Budget.Tokens-spent.InputTokens-spent.OutputTokens, 0)

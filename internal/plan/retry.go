@@ -23,9 +23,6 @@ const (
 	maxRepeats = 4
 )
 
-// passing are the reasons that a later attempt may not meet.
-var passing = []v1alpha1.Reason{v1alpha1.ReasonSiteUnavailable, v1alpha1.ReasonModelUnavailable, v1alpha1.ReasonRunnerLost, v1alpha1.ReasonCommitFailed}
-
 // Attempted is how an attempt went.
 type Attempted struct {
 	// Number counts from 1.
@@ -45,7 +42,7 @@ func Retry(a *v1alpha1.Automation, run *v1alpha1.Run, last Attempted, now time.T
 	at, outcome := now, outcomeOf(a, last.Result.Outcome)
 	switch {
 	case failure.Reason == v1alpha1.ReasonRunnerLost && !last.Committed && last.Number-status.Retries <= maxRepeats:
-	case status.Retries >= a.Spec.Retry.Limit, outcome.Result != v1alpha1.ResultRetry && !slices.Contains(passing, failure.Reason):
+	case status.Retries >= a.Spec.Retry.Limit, outcome.Result != v1alpha1.ResultRetry && !failure.Passing():
 		return false
 	default:
 		at = retryTime(a, outcome, status.Retries, now)

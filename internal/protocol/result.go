@@ -3,14 +3,16 @@ package protocol
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"rote.dev/rote/api/v1alpha1"
+	"rote.dev/rote/internal/trace"
 )
 
 // The artifacts of a Run, by their names under its prefix.
 const (
-	TraceFile    = "trace.jsonl"
-	PicturesFile = "pictures.tar"
+	TraceFile    = trace.EventsFile
+	PicturesFile = trace.PicturesFile
 	// LastPictureFile shows the page as a failed Run left it.
 	LastPictureFile = "last.jpg"
 	OutputFile      = "output.json"
@@ -61,12 +63,22 @@ func Fail(reason v1alpha1.Reason, format string, args ...any) *Failure {
 
 func (f *Failure) Error() string { return f.Message }
 
+// Passing reports a failure that a later attempt may not meet.
+func (f *Failure) Passing() bool {
+	return slices.Contains([]v1alpha1.Reason{v1alpha1.ReasonSiteUnavailable, v1alpha1.ReasonModelUnavailable, v1alpha1.ReasonRunnerLost, v1alpha1.ReasonCommitFailed}, f.Reason)
+}
+
 // ForceCure ends the message of every OutcomeUnknown.
 const ForceCure = "Check on the site; to do it again, use rote retry --force"
 
 // Declared reports whether the Result's failure is an outcome that the page showed.
 func (r *Result) Declared() bool {
 	return r.Failure != nil && r.Outcome != "" && string(r.Failure.Reason) == r.Outcome
+}
+
+// MayBeRetried reports whether another attempt could follow. To a runner, the end of its pod is a cancellation.
+func (r *Result) MayBeRetried() bool {
+	return r.Failure != nil && (r.Failure.Passing() || r.Declared() || r.Failure.Reason == v1alpha1.ReasonCancelled)
 }
 
 // Unknown is the failure of a Run that had committed to an approval step, so that it may have done its job.

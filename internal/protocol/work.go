@@ -12,6 +12,7 @@ import (
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/origin"
 	"rote.dev/rote/internal/secret"
+	"rote.dev/rote/internal/trace"
 )
 
 // Version is the version of Work and Result. A runner refuses Work of another.
@@ -22,6 +23,9 @@ type Work struct {
 	Version int           `json:"version"`
 	Run     RunID         `json:"run"`
 	Mode    v1alpha1.Mode `json:"mode"`
+	// Call is what started the Run, and Launched when the attempt was decided on. They serve the trace.
+	Call     trace.Call `json:"call,omitzero"`
+	Launched time.Time  `json:"launched,omitzero"`
 
 	// URL and Prompt are templates.
 	URL    string `json:"url,omitempty"`
@@ -67,15 +71,7 @@ type Work struct {
 func (w *Work) Marks() []string { return Marks(w.Run.Name, w.Run.Series, w.Force) }
 
 // RunID names one attempt of a Run.
-type RunID struct {
-	Namespace  string `json:"namespace"`
-	Automation string `json:"automation"`
-	Name       string `json:"name"`
-	UID        string `json:"uid"`
-	Attempt    int32  `json:"attempt"`
-	// Series is the name that the ledger knows the Run by: its own, or that of the Run which it retries.
-	Series string `json:"series"`
-}
+type RunID = trace.RunID
 
 // Model is a model with its address and key.
 type Model struct {

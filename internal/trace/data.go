@@ -68,6 +68,11 @@ type Lifecycle struct {
 	Error  string    `json:"error,omitempty"`
 }
 
+// Stage returns a stage that lasted from one time to another.
+func Stage(name string, from, to time.Time, detail string) Lifecycle {
+	return Lifecycle{Stage: name, Time: from.UTC(), MS: Milliseconds(max(to.Sub(from), 0)), Detail: detail}
+}
+
 // The stages, in their order.
 const (
 	StagePod     = "pod"

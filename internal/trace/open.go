@@ -73,7 +73,7 @@ func Open(ctx context.Context, run *v1alpha1.Run, artifacts Artifacts, attempt i
 	t.checkVersion()
 	t.complete(run, found.ended(), t.Attempt == last)
 	t.indexPictures()
-	t.link()
+	t.link(t.Attempt == last && !run.Status.Phase.Finished())
 	return t, nil
 }
 

@@ -7,7 +7,7 @@ import (
 	"rote.dev/rote/api/v1alpha1"
 )
 
-// Window is one step, with all that happened from its start until the next step's.
+// Window is one step, with the model calls that led to it and all that happened from its start until the next step's.
 type Window struct {
 	Step     int    `json:"step"`
 	Position string `json:"position"`
@@ -66,26 +66,42 @@ const (
 	ClassRunning Class = "running"
 )
 
+const mainTab = "main"
+
 // link groups the events into windows.
-func (t *Trace) link() {
+func (t *Trace) link(underWay bool) {
 	t.Steps = []Window{}
 	outlines := map[string]int{}
+	places := map[int]int{}
+	// thoughts are the model calls since the last step ended. They belong to the step that they led to.
+	var thoughts []int
 	var w *Window
 	for i, e := range t.Events {
-		// A window does not depend on its first event, which may be the corrupt one.
-		if e.Step > 0 && (w == nil || e.Step != w.Step) {
-			tab := cmp.Or(e.Tab, "main")
-			t.Steps = append(t.Steps, Window{Step: e.Step, Task: e.Task, Tab: tab, Frame: MainFrame, From: e.At, Structure: outlines[tab], acted: i})
-			w = &t.Steps[len(t.Steps)-1]
-		}
 		if e.Kind == KindStructure {
 			outlines[e.Tab] = i
 		}
-		if e.Step > 0 {
-			w.take(i, e)
+		if e.Kind == KindModel && (w == nil || w.Result != nil) {
+			thoughts = append(thoughts, i)
+			continue
 		}
+		if e.Step <= 0 {
+			continue
+		}
+		// A window does not depend on its first event, which may be the corrupt one.
+		if _, known := places[e.Step]; !known {
+			tab := cmp.Or(e.Tab, mainTab)
+			places[e.Step] = len(t.Steps)
+			t.Steps = append(t.Steps, Window{Step: e.Step, Task: e.Task, Tab: tab, Frame: MainFrame, From: e.At, Structure: outlines[tab], Events: thoughts, acted: i})
+			thoughts = nil
+		}
+		w = &t.Steps[places[e.Step]]
+		w.take(i, e)
 	}
-	t.classify()
+	if w != nil {
+		w.Events = append(w.Events, thoughts...)
+		slices.Sort(w.Events)
+	}
+	t.classify(underWay)
 	t.illustrate()
 }
 
@@ -130,13 +146,13 @@ func (w *Window) failed() bool {
 	return w.Result != nil && w.Result.Error != "" && w.Result.Outcome == ""
 }
 
-func (t *Trace) classify() {
+func (t *Trace) classify(underWay bool) {
 	end := t.End()
 	// suspect is the last action, until a check has borne it out.
 	var suspect *Window
 	for i := range t.Steps {
 		w := &t.Steps[i]
-		w.Class = w.class(end == nil && i == len(t.Steps)-1)
+		w.Class = w.class(end == nil && underWay)
 		check := w.Action == string(v1alpha1.ActionAssert)
 		switch {
 		case check && w.failed() && suspect != nil && suspect.Class == ClassPassed:
@@ -184,6 +200,10 @@ func (t *Trace) illustrate() {
 		if w.acts() {
 			actions[w.Tab] = append(actions[w.Tab], w.acted)
 		}
+	}
+	// A step's guards begin after it, and act before it.
+	for _, acted := range actions {
+		slices.Sort(acted)
 	}
 	for i := range t.Steps {
 		w := &t.Steps[i]

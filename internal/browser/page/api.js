@@ -25,6 +25,19 @@ async function invoke(name, args) {
   return JSON.stringify((await run(...JSON.parse(args))) ?? null);
 }
 
+/**
+ * Outlines the document for a trace, unless it is large. In passing, it must not start the watch before a step
+ * does, nor read a page that may be echoing the first letters of a secret.
+ * @param {number} most
+ * @param {boolean} inPassing
+ */
+function peek(most, inPassing) {
+  if (inPassing && changes.document !== document) return 'null';
+  const field = focused();
+  if ((inPassing && field && entrusted.has(field)) || document.getElementsByTagName('*').length > most) return 'null';
+  return invoke('snapshot', '[]');
+}
+
 /** @type {Map<number, WeakRef<Element>>} */
 const elements = new Map();
 /** @type {WeakMap<Element, number>} */
@@ -87,4 +100,4 @@ function forget() {
   remembered.clear();
 }
 
-Object.assign(globalThis, { rote: { invoke, elementOf } });
+Object.assign(globalThis, { rote: { invoke, elementOf, peek } });

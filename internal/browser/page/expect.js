@@ -17,8 +17,10 @@
  * @param {{path: Level[], expect: Expectation}} query
  */
 function checkExpectation({ path, expect }) {
+  /** @type {Element | undefined} */
+  let subject;
   /** @type {(field: string, actual: unknown) => object} */
-  const differs = (field, actual) => ({ state: 'differs', about: field, actual: bounded(String(actual)) });
+  const differs = (field, actual) => ({ state: 'differs', about: field, actual: bounded(String(actual)), subject: subject && glimpse(subject) });
   const rule = path.at(-1)?.match;
   if (expect.title !== undefined && !textTest(expect.title, '')(document.title)) return differs('title', document.title);
   if (!path.length) return { state: 'found' };
@@ -32,11 +34,13 @@ function checkExpectation({ path, expect }) {
   if (frame && element) return another ? ambiguous() : { state: 'frame', level, handle: handleOf(element) };
   if (!element) searchAgain();
   if (expect.count !== undefined && matches.length !== expect.count) return differs('count', matches.length);
+  subject = element;
   if (expect.visible === false) return element ? differs('visible', true) : { state: 'found' };
   if (!element) return expect.count === 0 ? { state: 'found' } : { state: 'missing', level };
   if (another && expect.count === undefined) return ambiguous();
 
   for (const one of matches) {
+    subject = one;
     if (expect.text !== undefined || expect.containsText !== undefined) {
       const text = shownText(one);
       if (expect.text !== undefined && !textTest(expect.text, '')(text)) return differs('text', text);

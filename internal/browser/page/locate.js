@@ -50,20 +50,19 @@ async function locate({ path, need, position }) {
  */
 async function ready(element, need, position) {
   const needs = NEEDS[need];
-  if (needs.enabled && isDisabled(element)) return { state: 'blocked', obstacle: 'it is disabled' };
+  if (needs.enabled && isDisabled(element)) return { state: 'blocked', obstacle: 'it is disabled', subject: glimpse(element) };
   const before = identity(element);
   const aim = await needs.aim?.(element, position);
   if (aim?.obstacle !== undefined && aim.cover) leaveFilledField(element, aim.cover);
-  if (aim?.obstacle !== undefined) return { state: 'blocked', obstacle: aim.obstacle, cover: aim.cover && sketch(aim.cover) };
+  if (aim?.obstacle !== undefined) return { state: 'blocked', obstacle: aim.obstacle, cover: aim.cover && sketch(aim.cover), subject: glimpse(element) };
   // Aiming lets the page run, and a virtual list gives its rows other content as it scrolls.
   if (!element.isConnected || identity(element) !== before) return { state: 'blocked', obstacle: 'it keeps changing' };
-  const { x, y, width, height } = element.getBoundingClientRect();
   return {
     state: 'found',
     handle: handleOf(element),
     hit: aim && handleOf(aim.hit),
     point: aim?.point,
-    box: { x, y, width, height },
+    box: boxOf(element),
     fresh: isFresh(element),
     again: guard.lastClicked?.deref() === element,
     facts: factsOf(element, aim?.hit, need),
@@ -98,7 +97,7 @@ function locateFocus() {
 
 /**
  * A few words that let a person tell which element is meant.
- * @typedef {{kind: string, name: string, near?: string}} Sketch
+ * @typedef {{kind: string, name: string, near?: string, box?: object}} Sketch
  */
 
 /**
@@ -114,7 +113,29 @@ function sketch(element) {
     kind: roleOf(element) || `<${element.localName}${id ? ` id=${id}` : ''}>`,
     name: bounded(nameOf(element)) || text(element),
     near: row && text(row),
+    box: boxOf(element),
   };
+}
+
+/**
+ * A sketch that is cheap enough for each try of a wait.
+ * @param {Element} element
+ * @returns {Sketch}
+ */
+function glimpse(element) {
+  return { kind: roleOf(element) || `<${element.localName}>`, name: '', box: boxOf(element) };
+}
+
+/** @param {Element} element */
+function boxOf(element) {
+  const { x, y, width, height } = element.getBoundingClientRect();
+  return { x, y, width, height };
+}
+
+/** @param {number} handle */
+function boxOfHandle(handle) {
+  const element = elementOf(handle);
+  return element && boxOf(element);
 }
 
 /**
@@ -146,4 +167,4 @@ function instead(path) {
   };
 }
 
-expose({ locate, readyHandle, locateFocus, instead });
+expose({ locate, readyHandle, locateFocus, instead, boxOfHandle });

@@ -11,6 +11,7 @@ import (
 
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/protocol"
+	"rote.dev/rote/internal/trace"
 )
 
 // book is what an attempt has committed to, and what it will have the ledger remember.
@@ -116,7 +117,7 @@ func unreachableLedger(err error) error {
 }
 
 // commit gets the Host's leave for the first review step, and for each approval step.
-func (a *action) commit(ctx context.Context, d *decision) error {
+func (a *action) commit(ctx context.Context, d *trace.Decision) error {
 	b, commit := &a.book, protocol.Commit{Step: a.config.Redactor.String(a.title())}
 	approval := d.Risk == v1alpha1.RiskApproval
 	if a.committed || !approval && (b.reviewed || d.Risk == v1alpha1.RiskSafe) {

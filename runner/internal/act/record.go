@@ -1,6 +1,8 @@
 package act
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"time"
 
@@ -11,55 +13,8 @@ import (
 	"rote.dev/rote/internal/trace"
 )
 
-// proposal is what an action would do, and to what.
-type proposal struct {
-	Action  v1alpha1.Action  `json:"action"`
-	Target  *v1alpha1.Target `json:"target,omitempty"`
-	Values  []string         `json:"values,omitempty"`
-	Element *chosen          `json:"element,omitempty"`
-	// Candidates counts the elements that were considered, Confidence is from 0 to 1, and Evidence says what it rests on.
-	Candidates int               `json:"candidates,omitempty"`
-	Confidence float64           `json:"confidence,omitempty"`
-	Evidence   string            `json:"evidence,omitempty"`
-	Rung       v1alpha1.Recovery `json:"rung,omitempty"`
-}
-
-type chosen struct {
-	Role   string      `json:"role,omitempty"`
-	Tag    string      `json:"tag"`
-	Name   string      `json:"name,omitempty"`
-	Origin string      `json:"origin"`
-	Box    browser.Box `json:"box"`
-}
-
-type verdict string
-
-const (
-	allowed   verdict = "allowed"
-	blocked   verdict = "blocked"
-	escalated verdict = "escalated"
-)
-
-// decision is whether an action was let through, and why.
-type decision struct {
-	script.Assessment
-	Checks  []string `json:"checks,omitempty"`
-	Verdict verdict  `json:"verdict"`
-	Because string   `json:"because,omitempty"`
-}
-
-// result is what came of a step.
-type result struct {
-	MS         float64 `json:"ms"`
-	Skipped    bool    `json:"skipped,omitempty"`
-	Dispatched bool    `json:"dispatched"`
-	URL        string  `json:"url,omitempty"`
-	// Changed says what the step changed, and Repeatable whether it could be tried again without harm.
-	Changed    []string        `json:"changed,omitempty"`
-	Repeatable bool            `json:"repeatable"`
-	Reason     v1alpha1.Reason `json:"reason,omitempty"`
-	Error      string          `json:"error,omitempty"`
-}
+// scoredTimeout bounds the look at a repair's candidates.
+const scoredTimeout = time.Second
 
 func (a *action) recordStep() {
 	// An intent only describes, so one that cannot be filled in is shown as it is written.
@@ -67,7 +22,13 @@ func (a *action) recordStep() {
 	if intent, err := a.config.Scope.Expand(a.intent); err == nil {
 		a.intent = intent.Shown
 	}
-	a.config.Trace.BeginStep(a.step.Task, a.tabName, trace.Step{Position: a.position, Action: a.step.Action, Intent: a.intent})
+	key, ok := a.identity.(string)
+	if !ok {
+		// This is the key that the step would have as the first of its kind in a Script.
+		key = script.StepKeys("", []v1alpha1.Step{*a.step})[0]
+	}
+	a.config.Browser.TakeMiss()
+	a.resume = a.config.Trace.BeginStep(a.step.Task, a.tabName, trace.Step{Position: a.position, Key: key, Action: a.step.Action, Intent: a.intent})
 }
 
 func (a *action) report() {
@@ -88,23 +49,69 @@ func (a *action) recordProposal() {
 	if a.tab != nil {
 		a.urlBefore = a.tab.URL()
 	}
-	p := proposal{Action: a.step.Action, Target: a.query.Shown, Values: shownOf(a.values)}
+	p, frame := a.proposal(), ""
 	if e := a.element; e != nil {
-		p.Element = &chosen{Role: e.Facts.Role, Tag: e.Facts.Tag, Name: e.Facts.Name, Origin: e.Origin, Box: e.Box}
+		p.Element, frame = &trace.Element{Role: e.Facts.Role, Tag: e.Facts.Tag, Name: e.Facts.Name, Origin: e.Origin, Box: e.Box.Traced()}, e.Frame()
 		p.Candidates, p.Confidence, p.Evidence = 1, 1, "it is the only visible match of the target"
 	}
 	if r := a.recovery.repair; r != nil {
-		p.Candidates, p.Confidence, p.Evidence, p.Rung = r.Candidates, r.Confidence, r.Evidence, a.done.Rung
+		p.Candidates, p.Confidence, p.Evidence, p.Rung, p.Rivals = r.Candidates, r.Confidence, r.Evidence, a.done.Rung, a.recovery.rivals
+		if p.Element != nil && len(p.Rivals) > 0 {
+			p.Element.Score, p.Rivals = p.Rivals[0].Score, p.Rivals[1:]
+		}
 	}
-	a.config.Trace.Add(trace.KindProposal, a.tabName, p)
+	a.config.Trace.AddIn(trace.KindProposal, a.tabName, frame, p)
 }
 
-func (a *action) recordDecision(d decision) {
-	a.config.Trace.Add(trace.KindDecision, a.tabName, d)
+func (a *action) proposal() trace.Proposal {
+	return trace.Proposal{Action: a.step.Action, Target: a.query.Shown, Values: shownOf(a.values), Viewport: a.config.Browser.Viewport()}
+}
+
+// recordRepair keeps the page as a rung has judged it.
+func (a *action) recordRepair(ctx context.Context) {
+	a.recovery.rivals = a.scored(ctx)
+	a.tab.Outline(ctx, trace.WhyRepair)
+}
+
+// scored returns the candidates of the last search, the best first.
+func (a *action) scored(ctx context.Context) []trace.Element {
+	if a.recovery.scored == nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, scoredTimeout)
+	defer cancel()
+	return a.recovery.scored(ctx)
+}
+
+// recordMiss gives a step that failed at its target a proposal with what the page had instead.
+func (a *action) recordMiss() {
+	miss := a.config.Browser.TakeMiss()
+	if a.dispatched || miss == nil && (a.recovery.scored == nil || a.recovery.repair != nil) {
+		return
+	}
+	miss = cmp.Or(miss, &browser.Miss{})
+	p := a.proposal()
+	p.Element, p.Rivals, p.Candidates = miss.Element, miss.Rivals, miss.Count
+	if scored := a.scored(a.outer); len(scored) > 0 && a.recovery.repair == nil {
+		p.Rivals, p.Candidates, p.Evidence = scored, max(len(scored), miss.Count), "a repair was sure of none of the candidates"
+	}
+	a.config.Trace.AddIn(trace.KindProposal, a.tabName, miss.Frame, p)
+}
+
+// frame is that of the step's element.
+func (a *action) frame() string {
+	if a.element == nil {
+		return trace.MainFrame
+	}
+	return a.element.Frame()
+}
+
+func (a *action) recordDecision(d trace.Decision) {
+	a.config.Trace.AddIn(trace.KindDecision, a.tabName, a.frame(), d)
 }
 
 func (a *action) recordResult(err error, took time.Duration) {
-	r := result{MS: float64(took.Microseconds()) / 1000, Skipped: a.done.Skipped, Dispatched: a.dispatched}
+	r := trace.Result{MS: trace.Milliseconds(took), Skipped: a.done.Skipped, Dispatched: a.dispatched}
 	if a.tab != nil {
 		r.URL, r.Changed = a.tab.URL(), a.changes()
 	}
@@ -114,8 +121,11 @@ func (a *action) recordResult(err error, took time.Duration) {
 	}
 	if failure, ok := errors.AsType[*protocol.Failure](err); ok {
 		r.Reason = failure.Reason
+		a.recordMiss()
+	} else if end, ok := errors.AsType[*End](err); ok {
+		r.Outcome = end.Outcome
 	}
-	a.config.Trace.Add(trace.KindResult, a.tabName, r)
+	a.config.Trace.AddIn(trace.KindResult, a.tabName, a.frame(), r)
 }
 
 func (a *action) changes() (changed []string) {

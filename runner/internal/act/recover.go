@@ -14,6 +14,7 @@ import (
 	"rote.dev/rote/internal/browser"
 	"rote.dev/rote/internal/protocol"
 	"rote.dev/rote/internal/script"
+	"rote.dev/rote/internal/trace"
 )
 
 const (
@@ -48,6 +49,9 @@ type recovery struct {
 	misleads bool
 	// renamed is what the element was called, if it is called something else now.
 	renamed string
+	// scored describes the candidates of the last search, and rivals are those of the repair.
+	scored func(context.Context) []trace.Element
+	rivals []trace.Element
 }
 
 // RetryWith has the next step that is stuck go straight to a rung.
@@ -157,7 +161,11 @@ func (a *action) climb(ctx context.Context, name v1alpha1.Recovery, rung Rung, f
 	if rung == nil || !mayRepair && found == nil {
 		return nil
 	}
-	repair, err := rung.Find(ctx, a.lost(found))
+	lost := a.lost(found)
+	repair, err := rung.Find(ctx, lost)
+	if !r.retargeted && (found == nil || repair != nil) {
+		r.scored = lost.Scored
+	}
 	if repair == nil || err != nil {
 		return err
 	}
@@ -168,6 +176,7 @@ func (a *action) climb(ctx context.Context, name v1alpha1.Recovery, rung Rung, f
 		return protocol.Fail(v1alpha1.ReasonTargetNotFound, "%s is now %s %q, which is not the element that this step used before", a.query, found.Facts.Role, found.Facts.Name)
 	}
 	r.repair, a.done.Rung = repair, name
+	a.recordRepair(ctx)
 	if r.misleads, err = a.tab.Shows(ctx, a.query.Target); err != nil {
 		return err
 	}

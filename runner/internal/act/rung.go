@@ -6,6 +6,7 @@ import (
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/browser"
 	"rote.dev/rote/internal/script"
+	"rote.dev/rote/internal/trace"
 )
 
 // Lost is a step whose target the settled page does not bear out.
@@ -25,6 +26,8 @@ type Lost struct {
 	Scope *script.Scope
 	// Bindings pair the texts of the inputs with their templates.
 	Bindings browser.Bindings
+	// Scored is set by a rung that has scored candidates. It describes the best of them, the best first.
+	Scored func(context.Context) []trace.Element
 }
 
 // Repair is another target for a Lost step.

@@ -82,7 +82,7 @@ func (e *explorer) explain(p *proposal, step *v1alpha1.Step) {
 	}
 	question := e.inputs.generalise(clip(p.Question, maxIntent))
 	step.Intent = cmp.Or(step.Intent, strings.TrimRight(question, "?: ")+"? "+clip(*answer, maxIntent))
-	e.Actor.Trace().Add(trace.KindChoice, e.tab, map[string]string{"question": question, "answer": *answer, "because": p.Because})
+	e.Actor.Trace().Add(trace.KindChoice, e.tab, trace.Choice{Question: question, Answer: *answer, Because: p.Because})
 }
 
 func (e *explorer) check(step *v1alpha1.Step) error {

@@ -20,6 +20,7 @@ func (s *search) tell(ctx context.Context, old *look, matches *browser.Matches) 
 	if s.Need != browser.NeedLook && len(links) == len(matches.Handles) && !slices.ContainsFunc(links, func(t *browser.Traits) bool {
 		return !plainLink(t) || t.Href != links[0].Href
 	}) {
+		s.Scored = nil // No score decides between them.
 		return s.oneOf(ctx, l, links), nil
 	}
 	if !printed(old) {

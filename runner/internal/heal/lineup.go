@@ -89,6 +89,7 @@ func (s *search) lineUp(ctx context.Context, old *look) (*lineup, error) {
 			l.candidates = append(l.candidates, e)
 		}
 	}
+	s.Scored = l.scored
 	return l, nil
 }
 
