@@ -2,6 +2,7 @@ package charts_test
 
 import (
 	"context"
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -20,7 +21,7 @@ import (
 const manager = "system:serviceaccount:rote-system:rote-manager"
 
 func isAccess(object *unstructured.Unstructured) bool {
-	return strings.HasPrefix(object.GetKind(), "ClusterRole") || strings.HasPrefix(object.GetKind(), "ValidatingAdmissionPolicy")
+	return strings.HasPrefix(object.GetKind(), "ClusterRole") || object.GetName() == "rote-gateway-proxy" || strings.HasPrefix(object.GetKind(), "ValidatingAdmissionPolicy")
 }
 
 func run(metadata, spec string) *unstructured.Unstructured {
@@ -33,7 +34,14 @@ func TestWhoMayDoWhat(t *testing.T) {
 	objects := slices.DeleteFunc(chart(t, ""), func(o *unstructured.Unstructured) bool { return !isAccess(o) })
 	objects = append(objects, run("namespace: shop, name: new", ""), run("namespace: shop, name: answered", answered), run("namespace: bank, name: new", ""),
 		parse(`{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: rote-owner}, rules: [{apiGroups: ["*"], resources: ["*"], verbs: ["*"]}]}`)[0])
-	for _, grant := range []string{"shop viewer viewer", "shop starter starter", "shop approver approver", "shop editor editor", "shop owner owner",
+	full := run("namespace: shop, name: full", "")
+	tickets := map[string]string{}
+	for i := range 64 {
+		tickets[fmt.Sprint("ticket.rote.dev/", i)] = "v1 inspect 1 inspector"
+	}
+	full.SetAnnotations(tickets)
+	objects = append(objects, full, run(`namespace: shop, name: seen, labels: {a: b}, annotations: {note: a, ticket.rote.dev/a: v1 control 1 approver}`, ""))
+	for _, grant := range []string{"shop viewer viewer", "shop inspector inspector", "shop starter starter", "shop approver approver", "shop editor editor", "shop owner owner",
 		"shop both starter", "shop both approver", "bank both starter"} {
 		words := strings.Fields(grant)
 		objects = append(objects, parse(`{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {namespace: `+words[0]+`, generateName: grant-},
@@ -54,7 +62,19 @@ func TestWhoMayDoWhat(t *testing.T) {
 		return func(c client.Client) error { return c.Patch(ctx, run(metadata, ""), merge("spec: {"+spec+"}")) }
 	}
 	clients := map[string]client.Client{}
-	for _, user := range []string{"viewer", "starter", "approver", "editor", "both", "owner", manager} {
+	// In change, ME stands for the user.
+	mark := func(name, change string) deed {
+		return func(c client.Client) error {
+			for user, as := range clients {
+				if as == c {
+					return c.Patch(ctx, run("namespace: shop, name: "+name, ""), merge("metadata: {"+strings.ReplaceAll(change, "ME", user)+"}"))
+				}
+			}
+			panic("the client is nobody's")
+		}
+	}
+	const ticket = `annotations: {ticket.rote.dev/b: "v1 inspect 1 ME"}`
+	for _, user := range []string{"viewer", "inspector", "starter", "approver", "editor", "both", "owner", manager} {
 		config := rest.CopyConfig(restConfig)
 		config.Impersonate.UserName = user
 		clients[user] = client.NewDryRunClient(must(client.New(config, client.Options{Mapper: admin.RESTMapper()})))
@@ -70,16 +90,32 @@ func TestWhoMayDoWhat(t *testing.T) {
 		deed
 		allowed string
 	}{
-		"start":                  {create(""), "starter editor both owner " + manager},
-		"retry":                  {create("retryOf: {name: a}"), "starter editor both owner " + manager},
-		"force a retry":          {create("retryOf: {name: a, force: true}"), "both owner"},
-		"answer in advance":      {create(answer), "both owner"},
-		"answer":                 {patch("namespace: shop, name: new", answer), approvers},
-		"answer elsewhere":       {patch("namespace: bank, name: new", answer), ""},
-		"change an answer":       {patch("namespace: shop, name: answered", `responses: [{id: old, approve: true}]`), approvers},
-		"remove an answer":       {patch("namespace: shop, name: answered", `responses: null`), approvers},
-		"cancel":                 {patch("namespace: shop, name: new", "cancel: true"), patchers},
-		"cancel after an answer": {patch("namespace: shop, name: answered", "cancel: true"), patchers},
+		"start":                    {create(""), "starter editor both owner " + manager},
+		"retry":                    {create("retryOf: {name: a}"), "starter editor both owner " + manager},
+		"force a retry":            {create("retryOf: {name: a, force: true}"), "both owner"},
+		"answer in advance":        {create(answer), "both owner"},
+		"answer":                   {patch("namespace: shop, name: new", answer), approvers},
+		"answer elsewhere":         {patch("namespace: bank, name: new", answer), ""},
+		"change an answer":         {patch("namespace: shop, name: answered", `responses: [{id: old, approve: true}]`), approvers},
+		"remove an answer":         {patch("namespace: shop, name: answered", `responses: null`), approvers},
+		"cancel":                   {patch("namespace: shop, name: new", "cancel: true"), patchers},
+		"cancel after an answer":   {patch("namespace: shop, name: answered", "cancel: true"), patchers},
+		"inspect":                  {mark("new", ticket), "inspector approver editor both owner"},
+		"inspect beside another":   {mark("seen", ticket), "inspector approver editor both owner"},
+		"control":                  {mark("new", `annotations: {ticket.rote.dev/b: "v1 control 1 ME"}`), approvers},
+		"inspect as another":       {mark("new", `annotations: {ticket.rote.dev/b: "v1 inspect 1 ME too"}`), ""},
+		"renew the approver's":     {mark("seen", `annotations: {ticket.rote.dev/a: "v1 control 2 approver"}`), "approver"},
+		"copy the approver's":      {mark("seen", `annotations: {ticket.rote.dev/b: "v1 control 1 approver"}`), "approver"},
+		"remove the approver's":    {mark("seen", `annotations: {ticket.rote.dev/a: null}`), patchers + " " + manager},
+		"write a malformed ticket": {mark("new", `annotations: {ticket.rote.dev/b: "ME"}`), ""},
+		"write a ticket too many":  {mark("full", ticket), ""},
+		"renew on a full Run":      {mark("full", `annotations: {ticket.rote.dev/0: "v1 inspect 2 inspector"}`), "inspector"},
+		"annotate":                 {mark("seen", `annotations: {note: b}`), patchers},
+		"remove an annotation":     {mark("seen", `annotations: {note: null}`), patchers},
+		"label":                    {mark("new", `labels: {a: b}`), patchers},
+		"remove the labels":        {mark("seen", `labels: null`), patchers},
+		"hold back":                {mark("new", `finalizers: [example.com/a]`), patchers},
+		"adopt":                    {mark("new", `ownerReferences: [{apiVersion: v1, kind: Pod, name: a, uid: a}]`), patchers},
 		"write a status": {func(c client.Client) error {
 			object := run("namespace: shop, name: answered", "")
 			must(0, admin.Get(ctx, client.ObjectKeyFromObject(object), object))

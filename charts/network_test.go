@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"rote.dev/rote/controllers"
+	"rote.dev/rote/internal/live"
 )
 
 // destination is an address, or else a pod. Nothing is sent to it: the rules are only read.
@@ -68,8 +69,15 @@ func TestWhereRunnersMayGo(t *testing.T) {
 		var policy networkingv1.NetworkPolicy
 		must(0, runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &policy))
 		spec := policy.Spec
-		if len(spec.PolicyTypes) != 2 || len(spec.Ingress) > 0 || selects(&spec.PodSelector, open[0].pod) || !selects(&spec.PodSelector, controllers.RunnerLabels()) {
+		if len(spec.PolicyTypes) != 2 || len(spec.Ingress) != 1 || selects(&spec.PodSelector, open[0].pod) || !selects(&spec.PodSelector, controllers.RunnerLabels()) {
 			t.Errorf("%+v", spec)
+		}
+		// Only the manager may come in, and only to the live view.
+		in, manager := networkingv1.NetworkPolicyEgressRule{To: spec.Ingress[0].From, Ports: spec.Ingress[0].Ports}, podOf(objects, "Deployment", live.Port)
+		for i, d := range slices.Concat([]destination{manager, {namespace: "shop", pod: manager.pod, port: live.Port}, podOf(objects, "StatefulSet", live.Port)}, open) {
+			if got := d.allowedBy(in); got != (i == 0) {
+				t.Errorf("from %+v: allowed is %t", d, got)
+			}
 		}
 		for i, d := range slices.Concat(open, closed) {
 			if got := slices.ContainsFunc(spec.Egress, d.allowedBy); got != (i < len(open)) {

@@ -30,7 +30,7 @@ runner:
     pullPolicy: IfNotPresent
   # Names of pull Secrets, which must exist in each namespace that holds Automations.
   imagePullSecrets: []
-  # Runners take no connection, and reach only DNS, the gateway, the chart's SeaweedFS and the internet.
+  # Runners take connections only from the manager, and reach only DNS, the gateway, the chart's SeaweedFS and the internet.
   networkPolicy:
     # The namespaces that hold Automations. They must exist. Runners in any other are not confined.
     namespaces: []

@@ -37,7 +37,7 @@ spec:
   - name: onlyOwnTickets
     expression: >-
       variables.touched.all(key, key.startsWith('ticket.rote.dev/') && (!(key in variables.before) ||
-        string(variables.before[key]).split(' ', 4)[?3].orValue('') == request.userInfo.username || variables.isManager))
+      string(variables.before[key]).split(' ', 4)[?3].orValue('') == request.userInfo.username || variables.isManager))
   validations:
   - expression: variables.tickets.all(t, size(t) == 4 && t[0] == 'v1' && t[1] in ['inspect', 'control'] && t[2].matches('^[0-9]{1,12}$') && t[3] == request.userInfo.username)
     reason: Forbidden
@@ -54,7 +54,7 @@ spec:
   # An inspector has the verb patch for the sake of tickets alone.
   - expression: >-
       oldObject == null || (object.spec == oldObject.spec && variables.onlyOwnTickets &&
-        ['labels', 'finalizers', 'ownerReferences', 'generateName'].all(field, dyn(object.metadata)[?field] == dyn(oldObject.metadata)[?field])) ||
+      ['labels', 'finalizers', 'ownerReferences', 'generateName'].all(field, dyn(object.metadata)[?field] == dyn(oldObject.metadata)[?field])) ||
       request.?subResource.orValue('') == 'status' || variables.mayUpdate
     reason: Forbidden
     message: a Run can be changed only with the verb update on runs, which Rote's starter role has
