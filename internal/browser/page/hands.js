@@ -4,12 +4,12 @@
  * The fields that the person has typed into. They are covered in pictures only afterwards, so that the person sees them.
  * @type {Set<Element>}
  */
-const typedInto = new Set();
+const typedByHand = new Set();
 
 /** @param {Event} event */
 function noteTyping(event) {
   const [field] = event.composedPath();
-  if (event.isTrusted && field instanceof Element) typedInto.add(field);
+  if (event.isTrusted && field instanceof Element) typedByHand.add(field);
 }
 
 function openGuard() {
@@ -25,8 +25,8 @@ function closeGuard() {
   guard.open = false;
   removeEventListener('beforeinput', noteTyping, true);
   removeEventListener('pagehide', closeGuard, true);
-  for (const field of typedInto) entrusted.add(field);
-  typedInto.clear();
+  for (const field of typedByHand) entrusted.add(field);
+  typedByHand.clear();
   noteAction();
 }
 
