@@ -10,6 +10,7 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"io"
 	"math/big"
 	"net"
 	"net/http"
@@ -141,13 +142,22 @@ func Relay(ctx context.Context, a, b *websocket.Conn) error {
 	return err
 }
 
+// pass never holds a whole message, so that a relay's memory does not depend on what either side sends.
 func pass(ctx context.Context, from, to *websocket.Conn) error {
+	buffer := make([]byte, 32<<10)
 	for {
-		kind, message, err := from.Read(ctx)
-		if err == nil {
-			err = to.Write(ctx, kind, message)
-		}
+		kind, message, err := from.Reader(ctx)
 		if err != nil {
+			return err
+		}
+		out, err := to.Writer(ctx, kind)
+		if err != nil {
+			return err
+		}
+		if _, err := io.CopyBuffer(out, message, buffer); err != nil {
+			return err
+		}
+		if err := out.Close(); err != nil {
 			return err
 		}
 	}
