@@ -95,7 +95,8 @@ After that it replays the Script with no model. Start with: rote demo`,
 	root.SetVersionTemplate("rote {{.Version}}\n")
 	root.PersistentFlags().StringVar(&a.stateDir, "state", "", "the `DIR` for learned Scripts, Runs and artifacts (default: rote in your data folder)")
 	a.where.addTo(root)
-	root.AddCommand(a.approveCommand(), a.denyCommand(), a.answerCommand(), a.cancelCommand(), a.retryCommand(), a.scriptCommand(), a.insightsCommand())
+	root.AddCommand(a.approveCommand(), a.denyCommand(), a.answerCommand(), a.cancelCommand(), a.retryCommand(), a.scriptCommand(), a.insightsCommand(), a.viewCommand())
+	root.AddCommand(a.listCommand(), a.showCommand(), a.logsCommand(), a.compareCommand(), a.exportCommand())
 	root.AddCommand(a.runCommand(), a.importCommand(), a.recordCommand(), a.validateCommand(), a.doctorCommand(), a.demoCommand(), &cobra.Command{
 		Use:   "version",
 		Short: "Print the version",

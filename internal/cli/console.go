@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"text/tabwriter"
 	"time"
 	"unicode"
 
@@ -51,6 +52,18 @@ func (c *console) line(format string, args ...any) {
 		}
 	}
 	fmt.Fprintf(c.file, format+"\n", args...)
+}
+
+// table prints rows in aligned columns.
+func (c *console) table(rows [][]string) {
+	w := tabwriter.NewWriter(c.file, 0, 0, 3, ' ', 0)
+	for _, row := range rows {
+		for i, cell := range row {
+			row[i] = harmless(cell)
+		}
+		fmt.Fprintln(w, strings.Join(row, "\t"))
+	}
+	_ = w.Flush() // As with a line, there is nowhere to report it.
 }
 
 func harmless(text string) string {

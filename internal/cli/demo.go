@@ -7,6 +7,8 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"regexp"
+	"runtime"
 	"strings"
 	"time"
 
@@ -27,7 +29,10 @@ func (a *app) demoCommand() *cobra.Command {
 
 With ROTE_MODEL set, the first Run explores from a prompt and the second replays what it
 learned. Without, both replay a Script imported from a Playwright recording. Then the portal
-is redesigned: the third Run repairs the Script, and the fourth needs no repair.`,
+is redesigned: the third Run repairs the Script, and the fourth needs no repair.
+
+Last come two checkouts in the portal's shop. The second fails, and is there to look into
+with rote view.`,
 		Args: cobra.NoArgs,
 		RunE: a.withClient(func(ctx context.Context, client *sdk.Client, _ []string) error {
 			if address == "" {
@@ -100,10 +105,45 @@ func (a *app) demo(ctx context.Context, client *sdk.Client) error {
 	if err == nil {
 		_, err = fetch("With the repaired Script, the invoice for ", "2026-10", false)
 	}
-	if err == nil {
-		a.out.line("\nEach file is, byte for byte, the portal's invoice. Run your own with: rote run -f FILE")
+	if err != nil {
+		return err
 	}
-	return err
+	a.out.line("\nEach file is, byte for byte, the portal's invoice.")
+	return a.demoCheckout(ctx, client, site, portal)
+}
+
+// demoCheckout leaves a Run that passed and one that failed, to look into and compare.
+func (a *app) demoCheckout(ctx context.Context, client *sdk.Client, site *demo.Site, portal string) error {
+	manifests, err := sdk.Parse("the sample checkout", demo.CheckoutManifests(portal))
+	if err != nil {
+		return err
+	}
+	a.out.line("\n%s", a.out.paint(bold, "A checkout in the portal's shop, with a voucher"))
+	if _, err := a.watch(ctx, client, sdk.Request{Manifests: manifests}, a.out); err != nil {
+		return err
+	}
+	site.ExpireVoucher()
+	a.out.line("\n%s", a.out.paint(bold, "The same checkout after a change in the shop. This one is meant to fail"))
+	run, err := a.watch(ctx, client, sdk.Request{Manifests: manifests}, a.out)
+	if run == nil || ctx.Err() != nil {
+		return err
+	} else if run.Status.Reason != v1alpha1.ReasonAssertionFailed || site.Orders() != 1 {
+		return fmt.Errorf("the Run was meant to stop at the total, but it ended as %s and the shop has %s", verdict(&run.Status), count(site.Orders(), "order"))
+	}
+	a.out.line("\nThe Run stopped before it paid the wrong price. See why with: %s", a.out.paint(bold, a.viewHint(run)))
+	a.out.line("Run your own with: rote run -f FILE")
+	return nil
+}
+
+// shellWord quotes a path that a shell would split or expand.
+func shellWord(path string) string {
+	switch {
+	case regexp.MustCompile(`^[\w./:@+-]+$`).MatchString(path):
+		return path
+	case runtime.GOOS == "windows":
+		return `"` + path + `"`
+	}
+	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
 }
 
 // demoRequest asks for one month's invoice.

@@ -1,94 +1,61 @@
 package cli
 
 import (
-	"cmp"
+	"bytes"
 	"context"
-	"slices"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"rote.dev/rote/api/v1alpha1"
-	"rote.dev/rote/internal/script"
+	"rote.dev/rote/internal/trace"
+	"rote.dev/rote/internal/viewer"
 	"rote.dev/rote/sdk"
 )
 
 func (a *app) exportCommand() *cobra.Command {
-	command := &cobra.Command{Use: "export [AUTOMATION [REVISION]]", Short: "Print a Script as a manifest for Git, or write it as a skill and a standalone test"}
-	name := command.Flags().String("name", "", "the Script's `NAME` (default: that of your own Script, or else the Automation's)")
-	dir := command.Flags().String("bundle", "", "write the contract, a SKILL.md and a pytest and Playwright test into `DIR`")
-	var from files
-	from.addTo(command)
-	a.inquiring(command, 1, func(ctx context.Context, client *sdk.Client, automation *v1alpha1.Automation, args []string) (finding, error) {
-		s, err := revisionOf(ctx, client, automation, args[0])
-		if err != nil {
-			return finding{}, err
-		}
-		own := cmp.Or(automation.Spec.ScriptRef, &v1alpha1.ScriptRef{})
-		return a.export(s, automation, cmp.Or(*name, own.Name, automation.Name), *dir)
-	})
-	stored := command.RunE
-	command.RunE = func(command *cobra.Command, args []string) error {
-		if command.Flags().Changed("bundle") && *dir == "" {
-			return usagef("--bundle needs a folder")
-		} else if len(from) == 0 {
-			return stored(command, args)
-		}
-		output := command.Flag("output").Value.String()
-		if err := checkJSONOutput(output); err != nil {
-			return err
-		}
-		manifests, err := a.load(command.Context(), from, nil)
-		if err != nil {
-			return err
-		}
-		s, automation, err := scriptIn(manifests, args)
-		if err != nil {
-			return err
-		}
-		found, err := a.export(s, automation, cmp.Or(*name, s.Name), *dir)
-		if err != nil {
-			return err
-		}
-		return a.report(found, output)
-	}
-	return command
-}
+	command := &cobra.Command{
+		Use:   "export RUN -o FILE.html",
+		Short: "Write a Run's page as one file, to share",
+		Long: `Write a Run's page as one HTML file that needs nothing else. It never has secrets or downloads.
 
-// scriptIn picks the only Script of the manifests, or the one that is named, with the Automation that runs it if there is one.
-func scriptIn(m *sdk.Manifests, args []string) (*v1alpha1.Script, *v1alpha1.Automation, error) {
-	scripts := slices.DeleteFunc(slices.Clone(m.Scripts), func(s *v1alpha1.Script) bool { return len(args) > 0 && s.Name != args[0] })
-	switch {
-	case len(args) > 1:
-		return nil, nil, usagef("with -f, give only the Script's name")
-	case len(scripts) == 0:
-		return nil, nil, usagef("%s", strings.TrimSpace("the files hold no Script "+strings.Join(args, "")))
-	case len(scripts) > 1:
-		return nil, nil, usagef("the files hold %s; name the one to export", count(len(scripts), "Script"))
+The flags leave more out. Only --public is built from an allow-list: use it for strangers.`,
+		Args: cobra.ExactArgs(1),
 	}
-	for _, automation := range m.Automations {
-		if ref := automation.Spec.ScriptRef; ref != nil && ref.Name == scripts[0].Name && automation.Namespace == scripts[0].Namespace {
-			return scripts[0], automation, nil
+	var without trace.Sharing
+	set, attempt := command.Flags(), attemptFlag(command)
+	file := set.StringP("output", "o", "", "the `FILE` to write, or - for standard output")
+	set.BoolVar(&without.Model, "redact", false, "leave out the prompt, and what the model was sent and said")
+	set.BoolVar(&without.Pictures, "no-pictures", false, "leave out the pictures")
+	set.BoolVar(&without.URLs, "no-urls", false, "leave out addresses, and with them headers and the model's exchanges")
+	set.BoolVar(&without.Headers, "no-headers", false, "leave out headers and cookies")
+	set.BoolVar(&without.Values, "no-values", false, "leave out form values, inputs and output, and with them pictures, outlines and the model's exchanges")
+	set.BoolVar(&without.Public, "public", false, "keep only actions, verdicts, reasons, counts and durations")
+	command.RunE = a.withClient(func(ctx context.Context, client *sdk.Client, args []string) error {
+		// Other commands take -o json, which must not write a file of that name.
+		if name := strings.ToLower(*file); name != "-" && !strings.HasSuffix(name, ".html") && !strings.HasSuffix(name, ".htm") {
+			return usagef("give -o with a file name that ends in .html, or - for standard output")
 		}
-	}
-	return scripts[0], nil, nil
-}
-
-func (a *app) export(s *v1alpha1.Script, automation *v1alpha1.Automation, name, dir string) (finding, error) {
-	s, err := sdk.Export(s, name)
-	if err != nil {
-		return finding{}, err
-	}
-	digest := script.Digest(&s.Spec)
-	if dir == "" {
-		a.notice(`to pin it, give the Automation scriptRef: {name: %s, digest: "%s"}`, s.Name, digest)
-		return finding{s, func() error { return a.printManifest(s) }}, nil
-	}
-	written, err := sdk.WriteBundle(dir, s, automation)
-	return finding{map[string]any{"folder": dir, "digest": digest, "files": written}, func() error {
-		a.out.line("%s %s is exported to %s", a.out.mark(true), s.Name, dir)
-		a.out.line("  %s", strings.Join(written, ", "))
-		a.out.line("  %s", digest)
+		t, err := openTrace(ctx, client, args[0], *attempt)
+		if err != nil {
+			return err
+		}
+		shared, err := trace.Share(ctx, t.Run, t.Trace, without)
+		if err != nil {
+			return err
+		}
+		if *file == "-" {
+			return viewer.Export(ctx, a.out.file, shared)
+		}
+		var page bytes.Buffer
+		if err := viewer.Export(ctx, &page, shared); err != nil {
+			return err
+		}
+		if err := os.WriteFile(*file, page.Bytes(), 0o600); err != nil {
+			return usagef("%w", err)
+		}
+		a.out.line("%s Wrote %s (%s). Left out: %s.", a.out.mark(true), *file, size(int64(page.Len())), strings.Join(shared.LeftOut, "; "))
 		return nil
-	}}, err
+	})
+	return command
 }

@@ -174,6 +174,7 @@ func (a *app) watch(ctx context.Context, client *sdk.Client, req sdk.Request, su
 		a.complain(err)
 	}
 	if !succeeded {
+		summary.line("  See: %s", a.viewHint(run))
 		return run, errShown
 	}
 	return run, nil

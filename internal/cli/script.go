@@ -15,51 +15,20 @@ import (
 	"rote.dev/rote/sdk"
 )
 
-// finding is what a command has found out about an Automation: a value for -o json, and how to tell a person.
-type finding struct {
-	value any
-	tell  func() error
-}
-
 // inquiry works on the Automation that a command's first argument names. The other arguments are padded with "".
 type inquiry func(ctx context.Context, client *sdk.Client, automation *v1alpha1.Automation, args []string) (finding, error)
 
 // inquiring makes a command of an inquiry that takes up to more arguments after the Automation.
 func (a *app) inquiring(command *cobra.Command, more int, inquire inquiry) *cobra.Command {
-	output := command.Flags().StringP("output", "o", "", "print the result, alone, as `json`")
 	command.Args = cobra.MaximumNArgs(1 + more)
-	command.RunE = a.withClient(func(ctx context.Context, client *sdk.Client, args []string) error {
-		if err := checkJSONOutput(*output); err != nil {
-			return err
-		}
+	return a.finding(command, func(ctx context.Context, client *sdk.Client, args []string) (finding, error) {
 		args = append(args, make([]string, 1+more-len(args))...)
 		automation, err := client.FindAutomation(ctx, args[0])
 		if err != nil {
-			return err
+			return finding{}, err
 		}
-		found, err := inquire(ctx, client, automation, args[1:])
-		if err != nil {
-			return err
-		}
-		return a.report(found, *output)
+		return inquire(ctx, client, automation, args[1:])
 	})
-	return command
-}
-
-func checkJSONOutput(output string) error {
-	if output != "" && output != "json" {
-		return usagef("-o takes json, not %q", output)
-	}
-	return nil
-}
-
-func (a *app) report(found finding, output string) error {
-	if output == "" {
-		return found.tell()
-	}
-	encoder := json.NewEncoder(a.out.file)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(found.value)
 }
 
 func (a *app) scriptCommand() *cobra.Command {
@@ -77,7 +46,7 @@ AUTOMATION may be left out where there is only one. REVISION is a Script's name,
 		a.inquiring(&cobra.Command{Use: "diff [AUTOMATION [[OLD] NEW]]", Short: "Show what the revision in review, or else the active one, changes, and why"}, 2, a.diffScripts),
 		a.inquiring(&cobra.Command{Use: "promote [AUTOMATION [REVISION]]", Short: "Make the revision in review, or another, the active Script"}, 1, a.promote),
 		a.inquiring(&cobra.Command{Use: "rollback [AUTOMATION [REVISION]]", Short: "Take the active revision out of use, or turn down one in review"}, 1, a.rollback),
-		a.exportCommand(),
+		a.exportScriptCommand(),
 	)
 	return command
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/sdk"
 )
 
@@ -45,4 +46,18 @@ func (w *where) cluster(command *cobra.Command) (*sdk.Cluster, error) {
 		return nil, usagef("--state is for this machine; leave it out, or give --cluster=false")
 	}
 	return &w.options, nil
+}
+
+// viewHint is the command that opens a Run in the viewer, from where this command works.
+func (a *app) viewHint(run *v1alpha1.Run) string {
+	words := []string{"rote", "view", run.Name}
+	if a.where.onCluster {
+		words = append(words, "--cluster", "-n", run.Namespace)
+	}
+	for _, flag := range [][2]string{{"--state", a.stateDir}, {"--context", a.where.options.Context}, {"--kubeconfig", a.where.options.Kubeconfig}} {
+		if flag[1] != "" {
+			words = append(words, flag[0], shellWord(flag[1]))
+		}
+	}
+	return strings.Join(words, " ")
 }
