@@ -24,10 +24,12 @@ const (
 //go:embed pages
 var pages embed.FS
 
-// Site is the vendor portal: a sign-in at /login, and a table of invoices with their PDFs at /invoices.
+// Site is the vendor portal: a sign-in at /login, a table of invoices with their PDFs at /invoices, and a shop at /shop.
 type Site struct {
 	http.Handler
 	redesigned atomic.Bool
+	expired    atomic.Bool
+	orders     atomic.Int64
 	pages      *template.Template
 	// One account needs only one session, so signing in any number of times takes no memory.
 	session string
@@ -49,17 +51,18 @@ func Portal() *Site {
 		p.show(w, http.StatusOK, "invoices.html", invoices)
 	}))
 	mux.HandleFunc("GET /invoices/{month}/pdf", p.signedIn(serveInvoice))
+	p.openShop(mux)
 	return p
 }
 
-// Redesign gives the portal another layout and other words, and leaves its addresses and its data as they are.
+// Redesign gives the sign-in and the invoices another layout and other words, and leaves their addresses and data as they are.
 func (p *Site) Redesign() { p.redesigned.Store(true) }
 
 func (p *Site) show(w http.ResponseWriter, status int, page string, data any) {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.Header().Set("Cache-Control", "no-store")
 	w.WriteHeader(status)
-	if p.redesigned.Load() {
+	if p.redesigned.Load() && p.pages.Lookup("new-"+page) != nil {
 		page = "new-" + page
 	}
 	// The only error left is a client that has gone away.

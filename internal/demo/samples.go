@@ -17,6 +17,8 @@ var (
 	sampleScript string
 	//go:embed samples/invoices.py
 	sampleRecording string
+	//go:embed samples/checkout.yaml
+	sampleCheckout string
 )
 
 // PromptManifests returns the Secret and the Automation "invoices", which a model explores, for a portal at this origin.
@@ -24,6 +26,11 @@ func PromptManifests(origin string) string { return withSecret(samplePrompt, ori
 
 // ScriptManifests returns the Secret, the sample Script and the Automation "invoices-scripted", which needs no model.
 func ScriptManifests(origin string) string { return withSecret(sampleScript, origin) }
+
+// CheckoutManifests returns the Script and the Automation "checkout", which buy from the shop if the total is right.
+func CheckoutManifests(origin string) string {
+	return strings.ReplaceAll(sampleCheckout, SampleAddress, origin)
+}
 
 // RecordingFile is the name of the file that Recording comes from.
 const RecordingFile = "invoices.py"

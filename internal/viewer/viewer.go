@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"time"
 
+	"k8s.io/utils/lru"
+
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/sdk"
 )
@@ -27,6 +29,7 @@ type Server struct {
 	listener net.Listener
 	token    string
 	index    index
+	traces   *lru.Cache
 }
 
 // Listen takes a port on loopback, or with 0 any free one.
@@ -35,7 +38,7 @@ func Listen(client *sdk.Client, port int) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Server{client: client, listener: listener, token: rand.Text(), index: index{client: client}}, nil
+	return &Server{client: client, listener: listener, token: rand.Text(), index: index{client: client}, traces: lru.New(keptTraces)}, nil
 }
 
 // URL is the link to a Run's page or, with nil, to the list. Whoever has it may do all that the Client may.
@@ -67,7 +70,20 @@ func (s *Server) routes() *http.ServeMux {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) { serveAsset(w, r, "index.html") })
 	mux.HandleFunc("GET /assets/{name}", func(w http.ResponseWriter, r *http.Request) { serveAsset(w, r, r.PathValue("name")) })
-	mux.Handle("GET /api/runs/{uid}", answer(func(r *http.Request) (any, error) { return s.run(r) }))
+	mux.Handle("GET /api/runs", answer(s.listRuns))
+	mux.Handle("GET /api/runs/{uid}", answer(s.showRun))
+	mux.Handle("GET /api/runs/{uid}/trace", answer(s.showTrace))
+	mux.HandleFunc("GET /api/runs/{uid}/picture", s.servePicture)
+	mux.Handle("GET /api/runs/{uid}/files", answer(s.listFiles))
+	mux.HandleFunc("GET /api/runs/{uid}/files/{name...}", s.serveFile)
+	mux.Handle("GET /api/runs/{uid}/passing", answer(s.lastPassing))
+	mux.Handle("GET /api/runs/{uid}/compare/{other}", answer(s.compare))
+	mux.Handle("POST /api/runs/{uid}/respond", answer(s.respond))
+	mux.Handle("POST /api/runs/{uid}/cancel", answer(s.cancel))
+	mux.Handle("GET /api/automations", answer(s.listAutomations))
+	mux.Handle("GET /api/automations/{namespace}/{name}", answer(s.showAutomation))
+	mux.Handle("GET /api/automations/{namespace}/{name}/revisions/{revision}", answer(s.showRevision))
+	mux.HandleFunc("GET /api/runs/{uid}/live", s.live)
 	return mux
 }
 
