@@ -13,7 +13,7 @@ spec:
     value: http://127.0.0.1:8080/shop
   - action: click
     intent: Choose {{ product }}
-    target: {role: link, name: Buy, within: [{role: row, hasText: "{{ product }}"}]}
+    target: {role: link, name: Choose, within: [{role: row, hasText: "{{ product }}"}]}
   - action: fill
     intent: Enter the address
     target: {label: Address}

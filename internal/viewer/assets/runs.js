@@ -35,6 +35,7 @@ export async function showRuns(main, signal) {
   let runs = await get("runs", signal);
   const table = runTable();
   const [total, stateChoice, menus, problem] = [h("span", { class: "quiet grow", role: "status" }), h("div", "row"), h("div", "row wrap"), h("div", { hidden: true })];
+  /** @type {HTMLInputElement} */
   const search = h("input", {
     type: "search", class: "search", placeholder: "Search names, reasons and messages", "aria-label": "Search", value: setting("q"),
     oninput: () => set("q")(search.value), onkeydown: (event) => event.key === "Enter" && search.blur(),

@@ -31,6 +31,7 @@ export function timeline({ steps, events }, address, choose) {
   const cursor = svg("rect", { class: "cursor", y: -2, height: 16, rx: 3 });
   const hint = svg("title");
   // Steps that went badly are drawn last, so that their neighbours do not cover them.
+  /** @type {SVGSVGElement} */
   const track = svg("svg", {
     class: steps.length > 150 ? "track dense" : "track", "aria-hidden": "true", onclick: (event) => choose(stepAt(event).step),
     onpointermove: (event) => (hint.textContent = `${stepAt(event).step}. ${titleOf(stepAt(event))}`),
