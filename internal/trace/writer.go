@@ -116,7 +116,7 @@ func (w *Writer) AddIn(kind Kind, tab, frame string, data any) {
 	defer w.mu.Unlock()
 	w.fail(err)
 	switch size := len(raw) + envelopeBytes; {
-	case w.hushed && (kind == KindConsole || kind == KindNetwork || kind == KindDialog || kind == KindStructure || kind == KindNote):
+	case w.hushed && kind != KindLive && kind != KindLifecycle:
 	case (kind == KindConsole || kind == KindNetwork || kind == KindDialog) && !w.within(&w.pageBytes, size, MaxPageBytes, "console, network and dialog events"):
 	case kind == KindStructure && !atFailure(data) && !w.within(&w.structureBytes, size, MaxStructureBytes, "outlines of the page"):
 	default:
