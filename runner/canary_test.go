@@ -13,6 +13,7 @@ import (
 	"rote.dev/rote/internal/model/modeltest"
 	"rote.dev/rote/internal/origin"
 	"rote.dev/rote/internal/protocol"
+	"rote.dev/rote/internal/trace"
 	"rote.dev/rote/test/site"
 )
 
@@ -96,6 +97,9 @@ func TestACanaryIsInNothingThatAReplayHandsIn(t *testing.T) {
 		f.check = func(t *testing.T, h *host) {
 			if wantNoCanary(t, h); !strings.Contains(h.artifacts[protocol.TraceFile], "[secret word]") {
 				t.Error("the page echoed nothing")
+			}
+			if f.reason == v1alpha1.ReasonTargetAmbiguous && !strings.Contains(string(events(t, h, trace.KindProposal)[4].Data), `"name":"Use [secret word]","`) {
+				t.Error("no rival was named after the secret")
 			}
 		}
 		flows = append(flows, f)

@@ -93,6 +93,7 @@ func (b *Browser) Close() {
 	b.chrome.mu.Lock()
 	delete(b.chrome.browsers, b.id)
 	b.chrome.mu.Unlock()
+	b.update(b.traceOpenRequests)
 	send(b.chrome.root, target.DisposeBrowserContext, target.DisposeBrowserContextParams{BrowserContextID: b.id})
 }
 

@@ -2,6 +2,7 @@ package browser
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -31,7 +32,20 @@ func (r *request) answered(response *network.Response) {
 	}
 }
 
+// traceOpenRequests records those that Chrome has not reported the end of, one of which may be why a step waited in vain.
+func (b *Browser) traceOpenRequests() {
+	for _, t := range b.tabs {
+		for _, r := range slices.SortedFunc(maps.Values(t.requests), func(a, b *request) int { return a.began.Compare(b.began) }) {
+			t.traceRequest(r, "")
+		}
+		clear(t.requests)
+	}
+}
+
 func (t *Tab) traceRequest(r *request, failure string) {
+	if r.status == 0 && failure == "" {
+		failure = "no answer had come"
+	}
 	b, headers := t.browser, map[string]string{}
 	for name, value := range r.headers {
 		switch name = strings.ToLower(name); {

@@ -34,7 +34,7 @@ const (
 	WhyChange = "change"
 )
 
-// Network is a request that has ended.
+// Network is a request that has ended, or was still open when its page went away.
 type Network struct {
 	Method string `json:"method"`
 	URL    string `json:"url"`
