@@ -50,6 +50,10 @@ linters:
             - {pkg: rote.dev/rote/, desc: imports point down the layout}
             - {pkg: k8s.io/client-go, desc: only the controllers and the SDK talk to a cluster}
             - {pkg: sigs.k8s.io/controller-runtime, desc: only the controllers and the SDK talk to a cluster}
+        live:
+          files: ["${config-path}/internal/live/**", "!$test"]
+          list-mode: strict
+          allow: [$gostd, github.com/coder/websocket]
         extract:
           files: ["${config-path}/internal/extract/**", "!$test"]
           list-mode: strict
