@@ -241,6 +241,12 @@ func TestAStuckPageIsStaleAndAStillOneIsNot(t *testing.T) {
 	r.question()
 	ann := r.join("ann", true)
 	ann.untilShows(isRed)
+	// Most messages are now heartbeats, and these span more than it takes to go stale.
+	messages := 0
+	ann.until("heartbeats", func() bool { messages++; return messages > 7 || ann.state.Health == live.Stale })
+	if ann.state.Health != live.Fresh {
+		t.Errorf("a still page is %+v", ann.state)
+	}
 	ann.acquire()
 	ann.click(50, 50)
 	ann.until("staleness", func() bool {
