@@ -6,7 +6,7 @@ set -euo pipefail
 source "$(dirname "$0")/lib.sh"
 cd "$ROOT"
 
-need go
+need go chrome
 if [[ -z ${KEEP_CLUSTER:-} ]] && ! hack/cluster.sh is-up; then
   trap 'hack/cluster.sh down' EXIT
   trap 'exit 130' INT TERM
