@@ -56,8 +56,8 @@ chaos: ## Count a shop's orders while Runs, the manager and the bucket are kille
 	@hack/e2e.sh ./test/chaos $(TESTFLAGS)
 
 .PHONY: bench
-bench: $(NPM) ## Time a replay against Playwright
-	$(WITH) go chrome node -- go test -run '^$$' -bench . -benchtime 1x -timeout 30m ./test/bench
+bench: $(NPM) ## Time a replay against Playwright, and the viewer's largest pages
+	$(WITH) go chrome node -- go test -run '^$$' -bench . -benchtime 1x -timeout 30m -p 1 ./test/bench ./internal/viewer
 
 .PHONY: lint lint-go lint-js lint-python lint-shell lint-manifests
 lint: lint-shell lint-js lint-python lint-manifests lint-go ## Lint Go, JavaScript, Python, shell scripts, the chart and config/

@@ -2,7 +2,7 @@ package viewer
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -34,15 +34,18 @@ func (x *index) list(ctx context.Context) ([]*v1alpha1.Run, error) {
 	return runs, err
 }
 
+// find returns a Run as it is now. It also takes whatever else names a Run on the command line.
 func (x *index) find(ctx context.Context, uid string) (*v1alpha1.Run, error) {
 	names, known := x.known.Load(uid)
 	if !known {
-		if _, err := x.list(ctx); err != nil {
+		run, err := x.client.FindRun(ctx, uid)
+		if _, refused := errors.AsType[*sdk.InputError](err); refused {
+			return nil, notFound{err}
+		} else if err != nil {
 			return nil, err
 		}
-		if names, known = x.known.Load(uid); !known {
-			return nil, notFound{fmt.Errorf("there is no Run with the UID %q; it may have been deleted", uid)}
-		}
+		x.add(run)
+		return run, nil
 	}
 	var run *v1alpha1.Run
 	if err := x.client.Watch(ctx, names.(*v1alpha1.Run), func(now *v1alpha1.Run) bool { run = now; return false }); run == nil {

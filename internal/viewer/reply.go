@@ -3,9 +3,11 @@ package viewer
 import (
 	"encoding/json"
 	"errors"
+	"io"
 	"io/fs"
 	"net/http"
 	"path"
+	"sync"
 
 	"rote.dev/rote/sdk"
 )
@@ -50,6 +52,19 @@ func fail(w http.ResponseWriter, err error) {
 // assetTypes are stated here because the system's table may call a script plain text, which browsers refuse to run.
 var assetTypes = map[string]string{
 	".html": "text/html; charset=utf-8", ".css": "text/css; charset=utf-8", ".js": "text/javascript; charset=utf-8", ".svg": "image/svg+xml",
+}
+
+var joined = sync.OnceValues(func() (string, error) { return bundle(assets, "app.js") })
+
+// serveScript spares the page a round of requests for each level of imports.
+func serveScript(w http.ResponseWriter, _ *http.Request) {
+	script, err := joined()
+	if err != nil {
+		fail(w, err)
+		return
+	}
+	w.Header().Set("Content-Type", assetTypes[".js"])
+	_, _ = io.WriteString(w, script) // The page has gone away.
 }
 
 func serveAsset(w http.ResponseWriter, r *http.Request, name string) {

@@ -70,6 +70,7 @@ func (s *Server) routes() *http.ServeMux {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) { serveAsset(w, r, "index.html") })
 	mux.HandleFunc("GET /assets/{name}", func(w http.ResponseWriter, r *http.Request) { serveAsset(w, r, r.PathValue("name")) })
+	mux.HandleFunc("GET /viewer.js", serveScript)
 	mux.Handle("GET /api/runs", answer(s.listRuns))
 	mux.Handle("GET /api/runs/{uid}", answer(s.showRun))
 	mux.Handle("GET /api/runs/{uid}/trace", answer(s.showTrace))

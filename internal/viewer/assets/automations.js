@@ -18,7 +18,7 @@ function passRate(runs) {
 /** @param {RunRow[]} runs */
 function medianTime(runs) {
   const times = runs.flatMap((run) => run.seconds ?? []).sort((a, b) => a - b);
-  return took(times[Math.floor(times.length / 2)]) || "–";
+  return times.length > 0 ? took((times[times.length >> 1] + times[(times.length - 1) >> 1]) / 2) : "–";
 }
 
 /** @param {RunRow[]} runs @param {(run: RunRow) => number} figure */

@@ -61,7 +61,7 @@ export function eventList(events) {
   function extend() {
     const next = events.slice(list.childElementCount, list.childElementCount + batch);
     list.append(...next.map((event) => h("li", isTrouble(event) ? "bad" : "plain",
-      h("div", "grow", views[event.kind](event.data)), redactionMark(event), event.kind !== "lifecycle" && h("time", "quiet number", duration(event.at)))));
+      h("div", "grow", views[event.kind](event.data)), redactionMark(event), event.kind !== "lifecycle" && h("time", "quiet number", "at ", duration(event.at)))));
     fill(more, `Show more of ${events.length.toLocaleString("en")}`).hidden = list.childElementCount === events.length;
   }
   extend();

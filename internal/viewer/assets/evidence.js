@@ -57,7 +57,7 @@ function summary(step, events) {
   /** @param {string} kind */
   const last = (kind) => events.findLast((event) => event.kind === kind);
   const remarks = ofKind(events, "question", "answer", "choice", "dialog", "live", "note");
-  const earlier = ofKind(events, "proposal").slice(0, -1);
+  const earlier = ofKind(events, "proposal").slice(0, -1).filter(({ data }) => data.element || inline(data.target) !== inline(step.proposal?.target));
   return [
     part("Proposal", last("proposal"), proposed(step.proposal)),
     part("Decision", last("decision"), decided(step.decision)),

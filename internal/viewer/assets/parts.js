@@ -52,7 +52,7 @@ export function lookOf(state) {
 /** @param {string | undefined} state a phase, or a step's class */
 export function stateBadge(state) {
   const { tone, shape, label } = lookOf(state);
-  return badge(tone, icon(shape), label);
+  return h("span", { class: `badge ${tone}`, title: label }, icon(shape), state === "wrong" ? "Wrong" : label);
 }
 
 /** @param {string | undefined} state */

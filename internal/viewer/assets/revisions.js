@@ -27,7 +27,7 @@ function changes({ reasons, changes: all }) {
   const real = all.filter(({ kind }) => kind !== "fingerprinted");
   return [
     reasons.length > 0 && h("div", "notice busy", h("h3", "", "Why"), reasons.map((reason) => h("p", "", capital(reason)))),
-    ...real.map(({ kind, where, fields }) => h("div", "panel", h("header", "", h("b", "grow", capital(where)), badge({ added: "good", removed: "bad" }[kind] ?? "busy", capital(kind))),
+    ...real.map(({ kind, where, fields }) => h("div", "panel", h("header", "", h("b", "grow", capital(where.replaceAll('\\"', '"'))), badge({ added: "good", removed: "bad" }[kind] ?? "busy", capital(kind))),
       (fields ?? []).map((field) => [side("−", field.name, field.old, field.new), side("+", field.name, field.new, field.old)]))),
     real.length < all.length && h("p", "quiet", `Only the fingerprints differ in ${count(all.length - real.length, "place")}.`),
     all.length === 0 && h("p", "quiet", "No step differs."),

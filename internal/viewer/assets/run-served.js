@@ -31,14 +31,16 @@ async function storedFiles(base, run, signal) {
 
 /** @param {HTMLElement} main @param {AbortSignal} signal @param {string} uid */
 export async function showServedRun(main, signal, uid) {
-  const base = `runs/${uid}`;
+  let base = `runs/${uid}`;
   /** The Run is still worth showing to someone who may not read its trace. @returns {Promise<Trace>} */
   const readTrace = () => get(`${base}/trace?attempt=${encodeURIComponent(setting("attempt"))}`, signal)
     .catch((error) => ({ attempt: 0, events: [], steps: [], failure: 0, missing: [messageOf(error)] }));
-  /** @type {Run} */
-  let run = await get(base, signal);
-  let trace = await readTrace();
+  /** @type {[Run, Trace]} */
+  let [run, trace] = await Promise.all([get(base, signal), readTrace()]);
   signal.throwIfAborted();
+  // The address may have given a name, which another Run can come to have.
+  uid = run.metadata.uid ?? uid;
+  base = `runs/${uid}`;
 
   const [actions, asked, live, stored] = [h("div", "row"), h("div", "notices"), h("div", "watch"), h("div")];
   const [refusal, outage] = [h("div", "notices"), h("div", "notices")];

@@ -3,7 +3,7 @@ import { remember, setting } from "./address.js";
 import { fill, h } from "./dom.js";
 import { evidence } from "./evidence.js";
 import { duration } from "./format.js";
-import { badge, choices, icon, keepingFocus, lookOf, stateBadge, stateMark } from "./parts.js";
+import { choices, icon, keepingFocus, lookOf, stateBadge, stateMark } from "./parts.js";
 import { picture, tellingSide } from "./picture.js";
 import { closing, opening } from "./run-ends.js";
 import { gaps, particulars, why } from "./run-why.js";
@@ -41,7 +41,7 @@ export function runPage(main, source, run, trace) {
   const list = windowed("Steps", 32, (/** @type {Entry} */ entry) => h("button", { class: "step", tabindex: -1, onclick: () => choose(idOf(entry)) }, typeof entry === "string"
     ? [h("span", "row quiet mark", icon(/** @type {"play"} */ (views[entry][1]))), h("span", "clip grow quiet", views[entry][0])]
     : [stateMark(entry.class), h("span", "quiet number", entry.step), h("span", { class: "clip grow", title: titleOf(entry) }, titleOf(entry)),
-      entry.proposal?.rung && badge("busy", "Repaired"), h("span", "count number", duration(entry.to - entry.from))]));
+      entry.proposal?.rung && h("span", { class: "row toned busy mark", role: "img", title: "Repaired", "aria-label": "Repaired" }, icon("loop")), h("span", "count number", duration(entry.to - entry.from))]));
   const body = h("div", "inspect", h("section", "panel steps", list.element), stage, side, source.live);
   /** @type {Entry[]} */
   let entries = [];
@@ -89,9 +89,10 @@ export function runPage(main, source, run, trace) {
     const chosen = ["before", "after", "both"].includes(asked) ? asked : atEnd ? "after" : tellingSide(step);
     const sides = /** @type {import("./picture.js").Side[]} */ (chosen === "both" ? ["before", "after"] : [chosen]);
     const zoom = Boolean(setting("zoom"));
+    const url = (chosen === "before" ? trace.steps.findLast((each) => each.step < step.step && each.tab === step.tab && each.result?.url) : step)?.result?.url;
     ifChanged("stage", [step.step, step.before, step.after, step.proposal, step.result, chosen, zoom], () => fill(stage,
       h("header", "", choices("Picture", [{ value: "before", label: "Before" }, { value: "after", label: "After" }, { value: "both", label: "Both" }], chosen, (value) => set({ picture: value })),
-        h("span", { class: "mono quiet clip grow", title: step.result?.url }, step.result?.url),
+        h("span", { class: "mono quiet clip grow", title: url }, url),
         choices("Zoom", [{ value: "1", label: "Zoom", title: "Zoom to the target (z)" }], setting("zoom"), toggleZoom)),
       h("div", "pictures", sides.map((each) => picture(step, each, address, zoom)))));
   }
