@@ -178,10 +178,10 @@ func (p *visitor) release() { p.send(live.Command{Type: live.Release, Lease: p.s
 
 func (p *visitor) input(in live.Input) { p.send(live.Command{Type: live.Send, Input: in}) }
 
-// click takes a point of the default viewport.
-func (p *visitor) click(x, y float64) {
+// clickCorner clicks what has the class corner.
+func (p *visitor) clickCorner() {
 	for _, kind := range []string{live.MouseMove, live.MouseDown, live.MouseUp} {
-		p.input(live.Input{Kind: kind, X: x / 1280, Y: y / 720})
+		p.input(live.Input{Kind: kind, X: 0.04, Y: 0.07})
 	}
 }
 

@@ -69,10 +69,10 @@ func TestAPersonSolvesACaptchaThatAStepIsStuckBehind(t *testing.T) {
 	ann.acquire()
 	// The frame may still be loading, as a person would see.
 	ann.until("the second page", func() bool {
-		ann.click(50, 50)
+		ann.clickCorner()
 		return pixels(t, ann.pictures[len(ann.pictures)-1], isBlue) > 20_000
 	})
-	ann.click(50, 50)
+	ann.clickCorner()
 	ann.press("K", "e", "s", "t", "r", "x", "Backspace", "e", "l", "7")
 	ann.input(live.Input{Kind: live.Text, Text: "/plovers"})
 	ann.press("Enter")
@@ -102,7 +102,7 @@ func TestALeaseIsOnePersonsSurvivesAReconnectAndIsTraced(t *testing.T) {
 	lease := ann.state.Lease
 	_ = ann.conn.CloseNow()
 
-	bob.click(50, 50)
+	bob.clickCorner()
 	bob.send(live.Command{Type: live.Acquire})
 	bob.untilNotice("ann has control")
 	if got := bob.state; got.Control != live.Held || got.Holder != "ann" || got.Lease != "" {
@@ -118,7 +118,7 @@ func TestALeaseIsOnePersonsSurvivesAReconnectAndIsTraced(t *testing.T) {
 	ann.untilControl(live.Yours)
 	ann.input(live.Input{Kind: live.KeyDown, Key: "c", Modifiers: 2})
 	ann.untilNotice("no clipboard")
-	ann.click(50, 50)
+	ann.clickCorner()
 	ann.release()
 	r.finish()
 
@@ -148,7 +148,7 @@ func TestALeaseExpiresAndItsInputStops(t *testing.T) {
 	ann.send(live.Command{Type: live.Acquire})
 	ann.untilControl(live.Lost)
 	ann.untilNotice("expired")
-	ann.click(50, 50)
+	ann.clickCorner()
 	ann.send(live.Command{Type: "done"})
 	ann.untilNotice("not a command")
 	r.approve()
@@ -168,7 +168,7 @@ func TestControlOutlastsTheTimeoutOfAStep(t *testing.T) {
 	ann.untilControl(live.Free)
 	r.approve()
 	ann.acquire()
-	ann.click(50, 50)
+	ann.clickCorner()
 	ann.untilShows(isGreen)
 	ann.release()
 	r.finish()
@@ -185,7 +185,7 @@ func TestWhatAPersonDidVoidsAnApprovalAndIsNeverRepeatedBlindly(t *testing.T) {
 	r.question()
 	ann := r.join("ann", true)
 	ann.acquire()
-	ann.click(50, 50)
+	ann.clickCorner()
 	ann.untilNotice("outside the allowed sites")
 	r.approve()
 	ann.release()
@@ -248,7 +248,7 @@ func TestAStuckPageIsStaleAndAStillOneIsNot(t *testing.T) {
 		t.Errorf("a still page is %+v", ann.state)
 	}
 	ann.acquire()
-	ann.click(50, 50)
+	ann.clickCorner()
 	ann.until("staleness", func() bool {
 		return ann.state.Health == live.Stale && strings.Contains(ann.state.Trouble, "does not respond")
 	})

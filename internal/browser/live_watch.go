@@ -141,7 +141,7 @@ func (t *Tab) broadcast(ctx context.Context, show func(live.Sight)) error {
 	if err != nil {
 		return err
 	}
-	defer send(root, target.DetachFromTarget, target.DetachFromTargetParams{SessionID: attached.SessionID})
+	defer send(root, target.DetachFromTarget, target.DetachFromTargetParams(attached))
 	c := &cast{tab: t, show: show, owed: true, heard: time.Now()}
 	b.update(func() {
 		for s, frames := range b.air.casts {

@@ -16,6 +16,7 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/coder/websocket"
@@ -26,8 +27,9 @@ const (
 	Port = 7683
 	// KeySize is the length of an attempt's key.
 	KeySize = sha256.Size
-	// MaxFrame bounds a message from the runner, and MaxCommand one to it.
-	MaxFrame   = 16 << 20
+	// MaxFrame bounds a message from the runner.
+	MaxFrame = 16 << 20
+	// MaxCommand bounds a message to it.
 	MaxCommand = 256 << 10
 
 	path        = "/v1/live"
@@ -126,16 +128,18 @@ func Dial(ctx context.Context, to Endpoint, person Person) (*websocket.Conn, err
 // with the status of the first to go. An orderly end is no error.
 func Relay(ctx context.Context, a, b *websocket.Conn) error {
 	ended := make(chan error, 2)
+	var passing sync.WaitGroup
+	defer passing.Wait()
 	for from, to := range map[*websocket.Conn]*websocket.Conn{a: b, b: a} {
 		from.SetReadLimit(MaxFrame)
-		go func() { ended <- pass(ctx, from, to) }()
+		passing.Go(func() { ended <- pass(ctx, from, to) })
 	}
 	err := <-ended
 	status := websocket.CloseError{Code: websocket.StatusGoingAway}
 	orderly := errors.As(err, &status) || ctx.Err() != nil
-	go a.Close(status.Code, status.Reason) //nolint:errcheck // One of the two is closed already.
+	// One of the two is closed already.
+	go func() { _ = a.Close(status.Code, status.Reason) }()
 	_ = b.Close(status.Code, status.Reason)
-	<-ended
 	if orderly {
 		return nil
 	}
