@@ -55,7 +55,7 @@ func TestATicketOpensOneRunsScreen(t *testing.T) {
 	s.visitor(podB, b, protocol.ScopeControl, time.Minute).want(http.StatusBadGateway, "b", "/live", "does not have the attempt's key")
 
 	for who, mayControl := range map[visitor]bool{inspector: false, approver: true} {
-		conn := who.watch("a")
+		conn := who.watch(a)
 		var state live.State
 		picture := string(must(s.read(conn, websocket.MessageBinary)))
 		s.ok(json.Unmarshal(must(s.read(conn, websocket.MessageText)), &state))
@@ -63,9 +63,9 @@ func TestATicketOpensOneRunsScreen(t *testing.T) {
 			t.Errorf("with mayControl %t, got %+v and the picture %q", mayControl, state, picture)
 		}
 	}
-	lapsing, renewed := inspector.watch("a"), approver.watch("a")
+	lapsing, renewed := inspector.watch(a), approver.watch(a)
 	for range 8 {
-		approver.watch("a")
+		approver.watch(a)
 	}
 	inspector.want(http.StatusTooManyRequests, "a", "/live", "for one person")
 	inspector.want(http.StatusOK, "a", "/artifacts", "")

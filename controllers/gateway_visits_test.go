@@ -57,10 +57,10 @@ func (v visitor) want(status int, run, call, part string) {
 	}
 }
 
-func (v visitor) watch(run string) *websocket.Conn {
+func (v visitor) watch(run *v1alpha1.Run) *websocket.Conn {
 	v.space.Helper()
 	//nolint:bodyclose // The library closes it.
-	conn, _, err := websocket.Dial(v.space.Context(), v.url(run, protocol.PathLive), &websocket.DialOptions{HTTPClient: v.client, HTTPHeader: http.Header{protocol.HeaderTicket: {v.secret}}})
+	conn, _, err := websocket.Dial(v.space.Context(), v.url(run.Name, protocol.PathLive), &websocket.DialOptions{HTTPClient: v.client, HTTPHeader: http.Header{protocol.HeaderTicket: {v.secret}}})
 	v.space.ok(err)
 	v.space.Cleanup(func() { _ = conn.CloseNow() })
 	return conn
@@ -103,4 +103,3 @@ func TestATicketOpensOneRunsArtifacts(t *testing.T) {
 	ann.want(http.StatusForbidden, "a", "/artifacts", "needs a ticket")
 	await(s, "a", func(run *v1alpha1.Run) bool { return run.Annotations[key] == "" })
 }
-

@@ -3,7 +3,6 @@ package sdk
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -124,15 +123,14 @@ func (c *cluster) live(ctx context.Context, run *v1alpha1.Run) (*websocket.Conn,
 	run, err := c.reread(ctx, run)
 	if err != nil {
 		return nil, err
-	} else if run.Status.Gateway == "" {
-		return nil, fmt.Errorf("%w: Run %s has no runner", live.ErrNoStream, run.Name)
+	} else if run.Status.Gateway == "" || run.Status.Runner == nil {
+		return nil, fmt.Errorf("%w: Run %s has no runner at the moment", live.ErrNoStream, run.Name)
 	}
-	// Each stream has a secret of its own, so that its ticket lapses with it.
-	scope, secret := protocol.ScopeControl, rand.Text()
-	err = c.writeTicket(ctx, run, scope, secret)
+	scope := protocol.ScopeControl
+	secret, err := c.ticket(ctx, run, scope)
 	if _, denied := errors.AsType[*deniedError](err); denied {
 		scope = protocol.ScopeInspect
-		err = c.writeTicket(ctx, run, scope, secret)
+		secret, err = c.ticket(ctx, run, scope)
 	}
 	if err != nil {
 		return nil, err
@@ -149,6 +147,9 @@ func (c *cluster) live(ctx context.Context, run *v1alpha1.Run) (*websocket.Conn,
 		if response != nil && response.Body != nil {
 			err = refusalOf(run, response)
 		}
+		if refusedWith(err, http.StatusForbidden) {
+			c.forgetTicket(secret)
+		}
 		return nil, fmt.Errorf("%w: %w", live.ErrNoStream, err)
 	}
 	conn.SetReadLimit(live.MaxFrame)
@@ -157,8 +158,8 @@ func (c *cluster) live(ctx context.Context, run *v1alpha1.Run) (*websocket.Conn,
 			select {
 			case <-open.Done():
 				return
-			case <-time.After(renewAfter):
-				_ = c.writeTicket(open, run, scope, secret) // The gateway ends a stream whose ticket has lapsed.
+			case <-time.After(renewAfter / 4):
+				_, _ = c.ticket(open, run, scope) // The gateway ends a stream whose ticket has lapsed.
 			}
 		}
 	}()

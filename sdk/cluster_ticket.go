@@ -24,7 +24,7 @@ const renewAfter = protocol.TicketLifetime / 3
 // tickets are those that a Client has written and may use again.
 type tickets struct {
 	mu sync.Mutex
-	// secret is the same for every Run, whose UID makes each key another.
+	// secret is the source of each ticket's own, so that a renewal or a new connection adds no ticket.
 	secret  string
 	written map[string]time.Time
 }

@@ -10,6 +10,7 @@ import (
 	"image/jpeg"
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/coder/websocket"
@@ -18,6 +19,7 @@ import (
 
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/live"
+	"rote.dev/rote/internal/protocol"
 	"rote.dev/rote/internal/trace"
 	"rote.dev/rote/internal/viewer"
 	"rote.dev/rote/sdk"
@@ -152,6 +154,12 @@ func TestTwoLiveRunsWithPuzzles(t *testing.T) {
 		if s.colour != name || s.state.MayControl || s.state.Control != live.Free {
 			t.Fatalf("an inspector of Run %s sees %s, and %+v", name, s.colour, s.state)
 		}
+	}
+
+	// A viewer connects again each second while there is no stream, and must not use up the Run's tickets.
+	_ = watch(t, inspector, runs["red"]).conn.CloseNow()
+	if notes := ns.Kubectl("get", "runs.rote.dev/red", "--output=jsonpath={.metadata.annotations}"); strings.Count(notes, protocol.TicketPrefix) != 1 {
+		t.Errorf("one person should have one ticket: %s", notes)
 	}
 
 	hands, onlooker := watch(t, approver, runs["red"]), screens["red"]
