@@ -38,14 +38,6 @@ function seenIn(root) {
   return seen;
 }
 
-/** Skips short transitions to their end, so that a list is either there or not. */
-function skipTransitions() {
-  for (const animation of [document, ...shadowRoots()].flatMap((tree) => tree.getAnimations())) {
-    const short = Number(animation.effect?.getComputedTiming().endTime) <= 1000;
-    if (short && animation.playState === 'running' && animation.playbackRate) animation.finish();
-  }
-}
-
 /** @param {Element} element */
 function isFloating(element) {
   return /^(absolute|fixed)$/.test(styleOf(element).position);
