@@ -134,7 +134,7 @@ func TestEachEventSaysWhereItBelongs(t *testing.T) {
 			}
 			frame, inFrame := opened.Steps[2].Frame, 0
 			for _, e := range opened.Events {
-				if e.Run != "invoices-1" || e.Attempt != 2 || e.Kind == trace.KindPicture && !(e.Redacted && trace.DataOf[trace.Picture](e).Masked) || e.Kind == trace.KindStep && e.Redacted {
+				if e.Run != "invoices-1" || e.Attempt != 2 || e.Kind == trace.KindPicture && (!e.Redacted || !trace.DataOf[trace.Picture](e).Masked) || e.Kind == trace.KindStep && e.Redacted {
 					t.Errorf("%+v", e)
 				}
 				if api := bytes.Contains(e.Data, []byte(`"x-auth-token":"[withheld]","x-request-id":"[secret word]"`)); (api || e.Kind == trace.KindConsole) && e.Frame == frame && e.Redacted {

@@ -118,7 +118,7 @@ func TestDamageIsNamed(t *testing.T) {
 		missing []string
 	}{
 		"cut off": {
-			edit(trace.EventsFile, func(text []byte) []byte { return text[:bytes.Index(text, []byte(`"step":3`))] }), 2,
+			edit(trace.EventsFile, func(text []byte) []byte { return bytes.Split(text, []byte(`"step":3`))[0] }), 2,
 			[]string{"cut off within line 14", "before the attempt's end"},
 		},
 		"a corrupt step":  {replace(`"kind":"step"`, "\x00\xff"), 4, []string{"Line 2 "}},
