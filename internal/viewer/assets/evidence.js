@@ -23,7 +23,7 @@ function proposed(proposal) {
     ["Values", values?.length ? h("code", "", values.map(inline).join(", ")) : ""],
     ["Element", element && about(element)],
     ...rivals.map((rival, i) => /** @type {[string, Child]} */ ([`Rival ${i + 1}`, about(rival)])),
-    ["Confidence", confidence ? [`${Math.round(100 * confidence)}% `, h("span", "quiet", grounds)] : grounds],
+    confidence ? ["Confidence", [`${Math.round(100 * confidence)}% `, h("span", "quiet", grounds)]] : ["Evidence", grounds],
     ["Repaired by", rung],
   ]);
 }

@@ -5,14 +5,21 @@ import { describe } from "./trace.js";
 
 /** @typedef {"before" | "after"} Side */
 
-/** Whether the step's boxes were measured on the page as that side shows it. @param {Step} step @param {Side} side */
-function measuredOn(step, side) {
-  return side === "before" || !step.result?.dispatched || !step.before;
+/**
+ * Whether a picture is of the page on which the step's boxes were measured. On any other, an outline would mislead.
+ * @param {Step} step @param {Side} side @param {TraceEvent[] | undefined} events
+ */
+function samePage(step, side, events) {
+  if (!step[side]) return false;
+  if (!step[`${side}Stale`] && (side === "before" || !step.result?.dispatched)) return true;
+  const [from, to] = [step[`${side}At`] ?? 0, step.result?.dispatched ? step.from : step.to].sort((a, b) => a - b);
+  return events?.every(({ kind, tab, at }) => kind !== "navigation" || tab !== step.tab || at < from || at > to) ?? false;
 }
 
-/** The side that says most about a step. @param {Step} step @returns {Side} */
-export function tellingSide(step) {
-  return !step.before || step.result?.error || !step.proposal?.element ? "after" : "before";
+/** The side that says most about a step. @param {Step} step @param {TraceEvent[]} events @returns {Side} */
+export function tellingSide(step, events) {
+  if (!step.before || step.result?.error || !step.proposal?.element) return "after";
+  return step.beforeStale && samePage(step, "after", events) ? "after" : "before";
 }
 
 /** @param {PageElement} element @param {string} kind @param {string} label @param {number} unit a pixel of the screen, roughly @param {Box} view */
@@ -20,8 +27,10 @@ function outline(element, kind, label, unit, view) {
   const { box } = element;
   if (!box?.width) return null;
   const [gap, height, width] = [3 * unit, 16 * unit, (10 + 6.5 * label.length) * unit];
-  const x = Math.max(view.x, Math.min(box.x - gap, view.x + view.width - width));
-  const y = box.y - gap - height < view.y ? box.y + box.height + gap : box.y - gap - height;
+  // Rivals are often rows of a list, where a label above one would cover the next.
+  const right = box.x + box.width + gap;
+  const x = right + width <= view.x + view.width ? right : Math.max(view.x, box.x - gap - width);
+  const y = Math.max(view.y, box.y - gap);
   return svg("g", `outline ${kind}`, svg("title", "", describe(element)),
     svg("rect", { class: "box", x: box.x - gap, y: box.y - gap, width: box.width + 2 * gap, height: box.height + 2 * gap, rx: gap }),
     svg("rect", { x, y, width, height, rx: gap }),
@@ -42,22 +51,21 @@ function around(box, whole) {
  * @param {Step} step
  * @param {Side} side
  * @param {(name: string) => string} address of a picture
- * @param {boolean} [zoom]
+ * @param {{ zoom?: boolean, events?: TraceEvent[] }} [options]
  */
-export function picture(step, side, address, zoom) {
+export function picture(step, side, address, { zoom, events } = {}) {
   const name = step[side];
   if (!name) return h("figure", "picture", empty("No picture", `The trace has none from ${side} this step.`));
   const whole = step.viewport?.width ? step.viewport : { width: 1280, height: 720 };
-  const { element, rivals = [] } = step.proposal ?? {};
+  const { element, rivals = [] } = (samePage(step, side, events) && step.proposal) || {};
   const focus = (element ?? rivals[0])?.box;
   const view = zoom && focus ? around(focus, whole) : { x: 0, y: 0, ...whole };
   const unit = view.width / 600;
   const stale = step[`${side}Stale`];
   const drawing = svg("svg", { viewBox: `${view.x} ${view.y} ${view.width} ${view.height}`, role: "img", "aria-label": `The page ${side} step ${step.step}`, class: stale ? "stale" : "" },
     svg("image", { href: address(name), width: whole.width, height: whole.height, onerror: () => fill(figure, empty("The picture cannot be read", "It is cut off, corrupt or deleted.")) }),
-    measuredOn(step, side) && [
-      ...rivals.map((rival, i) => outline(rival, "rival", `Rival ${i + 1}`, unit, view)),
-      element && outline(element, step.result?.error ? "target failed" : "target", "Target", unit, view)]);
+    rivals.map((rival, i) => outline(rival, "rival", `Rival ${i + 1}`, unit, view)),
+    element && outline(element, step.result?.error ? "target failed" : "target", "Target", unit, view));
   drawing.style.aspectRatio = `${whole.width} / ${whole.height}`;
   const figure = h("figure", "picture", h("div", "frame", drawing), stale && h("figcaption", "quiet", `The steps outran the pictures: this is the nearest, and may not show the page just ${side} this one.`));
   figure.style.setProperty("--ratio", String(whole.width / whole.height));

@@ -86,7 +86,7 @@ export function runPage(main, source, run, trace) {
   /** @param {Step} step @param {boolean} atEnd */
   function drawStage(step, atEnd) {
     const asked = setting("picture");
-    const chosen = ["before", "after", "both"].includes(asked) ? asked : atEnd ? "after" : tellingSide(step);
+    const chosen = ["before", "after", "both"].includes(asked) ? asked : atEnd ? "after" : tellingSide(step, trace.events);
     const sides = /** @type {import("./picture.js").Side[]} */ (chosen === "both" ? ["before", "after"] : [chosen]);
     const zoom = Boolean(setting("zoom"));
     const url = (chosen === "before" ? trace.steps.findLast((each) => each.step < step.step && each.tab === step.tab && each.result?.url) : step)?.result?.url;
@@ -94,7 +94,7 @@ export function runPage(main, source, run, trace) {
       h("header", "", choices("Picture", [{ value: "before", label: "Before" }, { value: "after", label: "After" }, { value: "both", label: "Both" }], chosen, (value) => set({ picture: value })),
         h("span", { class: "mono quiet clip grow", title: url }, url),
         choices("Zoom", [{ value: "1", label: "Zoom", title: "Zoom to the target (z)" }], setting("zoom"), toggleZoom)),
-      h("div", "pictures", sides.map((each) => picture(step, each, address, zoom)))));
+      h("div", "pictures", sides.map((each) => picture(step, each, address, { zoom, events: trace.events })))));
   }
   const toggleZoom = () => set({ zoom: setting("zoom") ? "" : 1 });
 

@@ -15,6 +15,7 @@ async function opensAtTheFailure(page, sees) {
   await sees(".side h2", "7. Check the total before paying");
   await sees(".lead", /Confident, allowed and wrong.*Apply the voucher/);
   assert.equal(await pictures(page), 1);
+  await sees(".outline.target.failed", "Target");
   assert.equal(await page.locator("main").evaluate((main) => main.scrollHeight - main.clientHeight), 0, "it fits the first screen");
   await page.getByRole("button", { name: "HTTP 410" }).click();
   await sees(".events", "/shop/lamps/total");
@@ -27,7 +28,7 @@ test("a Run opens at its failure, and each view has a link", () => visit(pageOf(
   await sees("[role=tab][aria-selected=true]", "Network");
   await page.keyboard.press("1");
   await sees(".part", /Decision.*Allowed/);
-  await sees(".outline.target", "button “Apply”");
+  await sees(".part", "button “Apply”");
   await page.keyboard.press("k");
   await sees(".side h2", "5. Enter the voucher");
   await page.keyboard.press("s");
@@ -62,7 +63,7 @@ test("a comparison opens at the first divergence", () => visit(pageOf(failed), a
   await page.getByRole("button", { name: "Compare with the last passing Run" }).click();
   await sees("h1", passed.metadata.name);
   await sees(".step[aria-current=true]", "First");
-  await sees(".differences", /410|108\.00|AssertionFailed/);
+  await sees(".differences", /wrong|AssertionFailed/);
   assert.equal(await pictures(page), 2);
 }));
 
