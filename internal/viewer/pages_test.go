@@ -47,7 +47,8 @@ func TestPagesOfEndedRuns(t *testing.T) {
 
 	events, pictures := must(os.ReadFile(d.path(failed, trace.EventsFile))), must(os.ReadFile(d.path(failed, trace.PicturesFile)))
 	cut := d.twin(failed, "cut", nil)
-	d.write(d.path(cut, trace.EventsFile), events[:bytes.Index(events, []byte("Enter the voucher"))])
+	start, _, _ := bytes.Cut(events, []byte("Enter the voucher"))
+	d.write(d.path(cut, trace.EventsFile), start)
 	poisoned := d.twin(failed, "poisoned", func(run *v1alpha1.Run) {
 		run.Status.Message, run.Status.Reason, run.Status.Output = hostile, hostile, &v1alpha1.JSON{Raw: must(json.Marshal(hostile))}
 	})
