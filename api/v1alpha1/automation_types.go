@@ -90,6 +90,9 @@ type AutomationSpec struct {
 	// Suspend keeps the controller from starting Runs. It never blocks a Run that someone creates.
 	// +optional
 	Suspend bool `json:"suspend,omitempty"`
+	// Webhook is told when a Run ends or starts waiting.
+	// +optional
+	Webhook *Webhook `json:"webhook,omitempty"`
 	// Browser is how Chrome presents itself and reaches the network.
 	// +optional
 	Browser Browser `json:"browser,omitzero"`

@@ -152,6 +152,9 @@ type RunStatus struct {
 	// Recoveries are those of the last attempt.
 	// +optional
 	Recoveries *Recoveries `json:"recoveries,omitempty"`
+	// Webhook is how the delivery of the Run's events is going.
+	// +optional
+	Webhook *WebhookStatus `json:"webhook,omitempty"`
 	// Attempt is the Job that carries the Run out on a cluster.
 	// +optional
 	Attempt *Attempt `json:"attempt,omitempty"`

@@ -559,6 +559,36 @@ spec:
                   is 1h.
                 pattern: ^([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4}$
                 type: string
+              webhook:
+                description: Webhook is told when a Run ends or starts waiting.
+                properties:
+                  signingSecretRef:
+                    description: SigningSecretRef holds the key, as whsec_ and base64.
+                      The Secret's origins must cover URL.
+                    properties:
+                      key:
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                      name:
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                    required:
+                    - key
+                    - name
+                    type: object
+                  url:
+                    description: URL takes a POST for each event.
+                    maxLength: 2048
+                    type: string
+                    x-kubernetes-validations:
+                    - message: give an address that starts with https:// or http://
+                      rule: self.startsWith('https://') || self.startsWith('http://')
+                required:
+                - signingSecretRef
+                - url
+                type: object
             type: object
             x-kubernetes-validations:
             - message: give url and prompt, url and tasks, or scriptRef

@@ -677,6 +677,82 @@ spec:
                 - message
                 - until
                 type: object
+              webhook:
+                description: Webhook is how the delivery of the Run's events is going.
+                properties:
+                  deliveries:
+                    description: Deliveries are the Run's last events, oldest first.
+                    items:
+                      description: Delivery is one event on its way to the webhook.
+                      properties:
+                        id:
+                          description: ID is the header webhook-id. It is the same
+                            in every try.
+                          type: string
+                        lastTryTime:
+                          format: date-time
+                          type: string
+                        message:
+                          description: Message says why the last try failed. It holds
+                            nothing that the receiver wrote.
+                          type: string
+                        nextTryTime:
+                          format: date-time
+                          type: string
+                        state:
+                          description: State is Pending, Delivered or Failed.
+                          type: string
+                        time:
+                          description: Time is when the event happened.
+                          format: date-time
+                          type: string
+                        tries:
+                          format: int32
+                          type: integer
+                        type:
+                          description: Type is run.waiting, run.succeeded, run.failed
+                            or run.cancelled.
+                          type: string
+                        waiting:
+                          description: Waiting is the question of a run.waiting event.
+                          properties:
+                            approval:
+                              description: Approval says that the answer is approve.
+                                Otherwise it is value.
+                              type: boolean
+                            id:
+                              description: ID names this question of this attempt.
+                                It cannot be known in advance.
+                              type: string
+                            message:
+                              description: Message says what is about to happen, or
+                                what is needed.
+                              type: string
+                            screenshot:
+                              description: Screenshot is the address of a picture
+                                of the page.
+                              type: string
+                            until:
+                              description: Until is when the Run stops waiting.
+                              format: date-time
+                              type: string
+                          required:
+                          - id
+                          - message
+                          - until
+                          type: object
+                      required:
+                      - id
+                      - state
+                      - time
+                      - type
+                      type: object
+                    type: array
+                  lastResend:
+                    description: LastResend is the last value of the annotation rote.dev/resend
+                      that was acted on.
+                    type: string
+                type: object
             type: object
         required:
         - spec
