@@ -38,7 +38,7 @@ images: ## Build the manager and runner images from the Dockerfile
 	@hack/cluster.sh build manager runner
 
 .PHONY: generate
-generate: bin/controller-gen ## Write the deepcopy functions, the CRDs and the RBAC rules, in config/ and the chart
+generate: bin/controller-gen ## Write the deepcopy functions, the CRDs and the RBAC rules, and render the chart into config/
 	@hack/generate.sh
 
 ##@ Check

@@ -1,6 +1,20 @@
+# The only namespaces to serve, which must exist. The manager then has no right to objects in any
+# other. Empty serves them all.
+namespaces: []
+
+rbac:
+  # Adds Rote's viewer, editor and approver to Kubernetes' roles view, edit and admin.
+  aggregate: true
+
 # Rote's images are built from its Dockerfile. Push them to your registry, and name them here.
 # A tag defaults to the chart's appVersion; a digest (sha256:...) pins the image.
 manager:
+  # One leads, and all serve the gateway. More than one brings a disruption budget.
+  replicas: 2
+  # What the replicas keep apart by. DoNotSchedule makes it a demand.
+  spread:
+  - {topologyKey: kubernetes.io/hostname, whenUnsatisfiable: ScheduleAnyway}
+  - {topologyKey: topology.kubernetes.io/zone, whenUnsatisfiable: ScheduleAnyway}
   image:
     repository: localhost/rote-manager
     tag: ""
@@ -13,6 +27,7 @@ manager:
     limits: {memory: 256Mi}
   # More environment variables, such as HTTPS_PROXY or AWS_CA_BUNDLE, and the volumes they need.
   env: []
+  envFrom: []
   volumes: []
   volumeMounts: []
   podAnnotations: {}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/klog/v2"
 	"k8s.io/utils/clock"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -29,6 +30,7 @@ import (
 
 type settings struct {
 	namespace                                    string
+	served                                       []string
 	runner                                       controllers.RunnerImage
 	bucket                                       blob.S3Options
 	gatewayService, gatewaySecret                string
@@ -65,7 +67,14 @@ func readSettings() (settings, error) {
 	flag.BoolVar(&s.leaderElect, "leader-elect", false, "let only one replica run the controllers")
 	flag.StringVar(&s.probeAddress, "health-probe-bind-address", ":8081", "where /healthz and /readyz are served")
 	flag.StringVar(&s.metricsAddress, "metrics-bind-address", ":8080", "where /metrics is served; 0 turns it off")
+	served := flag.String("namespaces", "", "the only namespaces to serve, separated by commas; by default, all")
 	flag.Parse()
+	s.served = strings.Fields(strings.ReplaceAll(*served, ",", " "))
+	for _, name := range s.served {
+		if len(validation.IsDNS1123Label(name)) > 0 {
+			return s, fmt.Errorf("--namespaces has %q, which is not a namespace's name", name)
+		}
+	}
 	s.runner.PullPolicy = corev1.PullPolicy(*policy)
 	s.runner.PullSecrets = strings.Fields(strings.ReplaceAll(*pullSecrets, ",", " "))
 	switch {
@@ -90,15 +99,19 @@ func run(ctx context.Context, s settings) error {
 	if err != nil {
 		return err
 	}
-	mgr, err := ctrl.NewManager(config, ctrl.Options{
-		Scheme: controllers.NewScheme(), Cache: controllers.CacheOptions(),
-		Metrics: metrics.Options{BindAddress: s.metricsAddress}, HealthProbeBindAddress: s.probeAddress,
-		LeaderElection: s.leaderElect, LeaderElectionID: "manager.rote.dev", LeaderElectionNamespace: s.namespace, LeaderElectionReleaseOnCancel: true,
-	})
+	live, err := client.New(config, client.Options{Scheme: controllers.NewScheme()})
 	if err != nil {
 		return err
 	}
-	live, err := client.New(config, client.Options{Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper(), HTTPClient: mgr.GetHTTPClient()})
+	scope, err := controllers.NewScope(ctx, live, s.served)
+	if err != nil {
+		return err
+	}
+	mgr, err := ctrl.NewManager(config, ctrl.Options{
+		Scheme: live.Scheme(), Cache: scope.Narrow(controllers.CacheOptions()),
+		Metrics: metrics.Options{BindAddress: s.metricsAddress}, HealthProbeBindAddress: s.probeAddress,
+		LeaderElection: s.leaderElect, LeaderElectionID: "manager.rote.dev", LeaderElectionNamespace: s.namespace, LeaderElectionReleaseOnCancel: true,
+	})
 	if err != nil {
 		return err
 	}
@@ -115,11 +128,11 @@ func run(ctx context.Context, s settings) error {
 		controllers.Setup(ctx, mgr, controllers.Options{Runner: s.runner, Bucket: bucket, Gateway: identity.Endpoint, GatewayService: service, Clock: clock.RealClock{}}),
 		mgr.Add(&gateway.Server{
 			Client: live, Objects: func(namespace string) plan.Objects { return controllers.Objects(live, namespace) },
-			Bucket: bucket, Listener: listener, Certificate: identity.Certificate, Clock: clock.RealClock{}, Log: ctrl.Log.WithName("gateway"),
+			Namespaces: scope.Served,
+			Bucket:     bucket, Listener: listener, Certificate: identity.Certificate, Clock: clock.RealClock{}, Log: ctrl.Log.WithName("gateway"),
 		}),
 		mgr.AddHealthzCheck("ping", healthz.Ping),
-		// The bucket is no part of readiness: only a running manager can tell each Run what is wrong with it.
-		mgr.AddReadyzCheck("ping", healthz.Ping),
+		mgr.Add(scope), addReadiness(ctx, mgr),
 	)
 	if err != nil {
 		return err

@@ -1,7 +1,5 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
-namespace: rote-system
-namePrefix: rote-
 resources:
 - ../crd
 - ../rbac
@@ -9,8 +7,8 @@ resources:
 # An overlay sets these, with `behavior: merge`. BUCKET has no default, since a name chosen here
 # could be a stranger's bucket. docs/install.md has an example.
 configMapGenerator:
-- name: settings
-  namespace: system
+- name: rote-settings
+  namespace: rote-system
   literals:
   - RUNNER_IMAGE=localhost/rote-runner:dev
   - BUCKET=

@@ -3,4 +3,3 @@ kind: Kustomization
 resources:
 - namespace.yaml
 - manager.yaml
-- gateway_service.yaml

@@ -1,13 +1,20 @@
+# Written by make generate, from charts/rote. Do not edit.
+---
 # RBAC cannot tell a Run's fields apart, so this asks it about verbs of Rote's own.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
-  name: runs
+  name: rote-runs
+  labels:
+    app.kubernetes.io/name: rote
+    app.kubernetes.io/instance: "rote"
+    app.kubernetes.io/component: access
+    app.kubernetes.io/version: "dev"
 spec:
   failurePolicy: Fail
   matchConstraints:
     resourceRules:
-    - {apiGroups: [rote.dev], apiVersions: ["*"], operations: [CREATE, UPDATE], resources: [runs, runs/status]}
+    - {apiGroups: [rote.dev], apiVersions: ["*"], operations: [CREATE, UPDATE], resources: [runs, runs/status], scope: Namespaced}
   variables:
   - name: runs
     expression: authorizer.group('rote.dev').resource('runs')
@@ -73,7 +80,12 @@ spec:
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
-  name: runs
+  name: rote-runs
+  labels:
+    app.kubernetes.io/name: rote
+    app.kubernetes.io/instance: "rote"
+    app.kubernetes.io/component: access
+    app.kubernetes.io/version: "dev"
 spec:
-  policyName: runs
+  policyName: rote-runs
   validationActions: [Deny]

@@ -1,9 +1,6 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
-- service_account.yaml
 - role.yaml
-- role_binding.yaml
-- user_roles.yaml
+- access.yaml
 - admission.yaml
-- gateway_proxy.yaml

@@ -1,8 +1,25 @@
+# Written by make generate, from charts/rote. Do not edit.
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: rote-manager
+  namespace: "rote-system"
+  labels:
+    app.kubernetes.io/name: rote
+    app.kubernetes.io/instance: "rote"
+    app.kubernetes.io/component: manager
+    app.kubernetes.io/version: "dev"
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
-  name: manager
+  name: rote-manager
+  labels:
+    app.kubernetes.io/name: rote
+    app.kubernetes.io/instance: "rote"
+    app.kubernetes.io/component: manager
+    app.kubernetes.io/version: "dev"
 rules:
 - apiGroups:
   - ""
@@ -72,6 +89,7 @@ rules:
   - runs
   verbs:
   - create
+  - delete
   - get
   - list
   - patch
@@ -95,10 +113,28 @@ rules:
   - watch
 ---
 apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: rote-manager
+  labels:
+    app.kubernetes.io/name: rote
+    app.kubernetes.io/instance: "rote"
+    app.kubernetes.io/component: manager
+    app.kubernetes.io/version: "dev"
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: rote-manager}
+subjects:
+- {kind: ServiceAccount, name: rote-manager, namespace: "rote-system"}
+---
+apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
-  name: manager
-  namespace: system
+  name: rote-manager
+  namespace: "rote-system"
+  labels:
+    app.kubernetes.io/name: rote
+    app.kubernetes.io/instance: "rote"
+    app.kubernetes.io/component: manager
+    app.kubernetes.io/version: "dev"
 rules:
 - apiGroups:
   - ""
@@ -128,3 +164,17 @@ rules:
   - create
   - get
   - update
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: rote-manager
+  namespace: "rote-system"
+  labels:
+    app.kubernetes.io/name: rote
+    app.kubernetes.io/instance: "rote"
+    app.kubernetes.io/component: manager
+    app.kubernetes.io/version: "dev"
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: rote-manager}
+subjects:
+- {kind: ServiceAccount, name: rote-manager, namespace: "rote-system"}

@@ -46,8 +46,18 @@ func (s *Server) authenticate(ctx context.Context, r *http.Request) (caller, err
 	if !review.Status.Authenticated || !slices.Contains(review.Status.Audiences, protocol.Audience) || !isAccount || len(pod) != 1 || len(uid) != 1 {
 		return caller{}, refuse(http.StatusUnauthorized, "the token is not that of a live pod, for the audience %s", protocol.Audience)
 	}
+	if err := s.serves(namespace); err != nil {
+		return caller{}, err
+	}
 	digest := sha256.Sum256([]byte(nonce))
 	return caller{run: client.ObjectKey{Namespace: namespace, Name: run}, pod: pod[0], podUID: uid[0], nonceDigest: hex.EncodeToString(digest[:])}, nil
+}
+
+func (s *Server) serves(namespace string) error {
+	if len(s.Namespaces) > 0 && !slices.Contains(s.Namespaces, namespace) {
+		return refuse(http.StatusForbidden, "Rote does not serve the namespace %s; its chart lists those that it does, in the value namespaces", namespace)
+	}
+	return nil
 }
 
 // holds reports whether the caller is the very process that claimed the Run.

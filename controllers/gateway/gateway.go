@@ -38,6 +38,8 @@ const (
 type Server struct {
 	// Client must read from the API server, not from a cache.
 	Client client.Client
+	// Namespaces are the only ones served. Empty means all.
+	Namespaces []string
 	// Objects gives the lookups of a namespace.
 	Objects     func(namespace string) plan.Objects
 	Bucket      *blob.S3

@@ -77,6 +77,9 @@ func (s *Server) admit(ctx context.Context, key client.ObjectKey, secret string)
 	if len(secret) < minNonce || len(validation.IsDNS1123Label(key.Namespace))+len(validation.IsDNS1123Subdomain(key.Name)) > 0 {
 		return visitor{}, refusal
 	}
+	if err := s.serves(key.Namespace); err != nil {
+		return visitor{}, err
+	}
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
 	run := &v1alpha1.Run{}

@@ -72,6 +72,7 @@ rules:
   - runs
   verbs:
   - create
+  - delete
   - get
   - list
   - patch

@@ -78,3 +78,8 @@ capabilities: {drop: [ALL]}
   valueFrom:
     secretKeyRef: {name: {{ quote . }}, key: AWS_SECRET_ACCESS_KEY}
 {{- end }}
+
+{{/* Takes (list $ ROLE), where ROLE is Kubernetes' view, edit or admin. */}}
+{{- define "rote.aggregate" -}}
+rbac.authorization.k8s.io/aggregate-to-{{ last . }}: {{ (first .).Values.rbac.aggregate | quote }}
+{{- end }}

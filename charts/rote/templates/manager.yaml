@@ -10,7 +10,10 @@ metadata:
   namespace: {{ .Release.Namespace | quote }}
   labels: {{- $labels | nindent 4 }}
 spec:
-  replicas: 1
+  replicas: {{ $manager.replicas }}
+  strategy:
+    type: RollingUpdate
+    rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
   selector:
     matchLabels: {{- $selector | nindent 6 }}
   template:
@@ -28,12 +31,24 @@ spec:
       {{- dict $field . | toYaml | nindent 6 }}
       {{- end }}
       {{- end }}
+      topologySpreadConstraints:
+      {{- range $manager.spread }}
+      - topologyKey: {{ quote .topologyKey }}
+        whenUnsatisfiable: {{ .whenUnsatisfiable }}
+        maxSkew: 1
+        labelSelector:
+          matchLabels: {{- $selector | nindent 12 }}
+        matchLabelKeys: [pod-template-hash]
+      {{- end }}
       containers:
       - name: manager
         image: {{ include "rote.image" (list . $manager.image) | quote }}
         imagePullPolicy: {{ $manager.image.pullPolicy }}
         args:
         - --leader-elect
+        {{- with .Values.namespaces }}
+        - {{ printf "--namespaces=%s" (join "," .) | quote }}
+        {{- end }}
         - --gateway-service={{ $name }}-gateway
         - --gateway-tls-secret={{ $name }}-gateway-tls
         - {{ printf "--runner-image=%s" (include "rote.image" (list . .Values.runner.image)) | quote }}
@@ -60,6 +75,9 @@ spec:
         {{- with $manager.env }}
         {{- toYaml . | nindent 8 }}
         {{- end }}
+        {{- with $manager.envFrom }}
+        envFrom: {{- toYaml . | nindent 8 }}
+        {{- end }}
         ports:
         - {name: gateway, containerPort: 8443}
         - {name: metrics, containerPort: 8080}
@@ -75,6 +93,10 @@ spec:
           httpGet: {path: /healthz, port: health}
           periodSeconds: 20
           timeoutSeconds: 5
+        {{- /* A pod that is being deleted gets calls until every node has heard of it. */}}
+        lifecycle:
+          preStop:
+            sleep: {seconds: 5}
         resources: {{- toYaml $manager.resources | nindent 10 }}
         securityContext: {{- include "rote.containerSecurity" . | nindent 10 }}
         terminationMessagePolicy: FallbackToLogsOnError

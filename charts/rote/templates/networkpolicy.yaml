@@ -1,6 +1,6 @@
 {{- $policy := .Values.runner.networkPolicy }}
 {{- $system := dict "matchLabels" (dict "kubernetes.io/metadata.name" .Release.Namespace) | toJson }}
-{{- range $policy.namespaces | uniq }}
+{{- range $policy.namespaces }}
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy

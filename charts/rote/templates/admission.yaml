@@ -1,13 +1,16 @@
+{{- $name := include "rote.name" . }}
+{{- $labels := include "rote.labels" (list . "access") }}
 # RBAC cannot tell a Run's fields apart, so this asks it about verbs of Rote's own.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
-  name: runs
+  name: {{ $name }}-runs
+  labels: {{- $labels | nindent 4 }}
 spec:
   failurePolicy: Fail
   matchConstraints:
     resourceRules:
-    - {apiGroups: [rote.dev], apiVersions: ["*"], operations: [CREATE, UPDATE], resources: [runs, runs/status]}
+    - {apiGroups: [rote.dev], apiVersions: ["*"], operations: [CREATE, UPDATE], resources: [runs, runs/status], scope: Namespaced}
   variables:
   - name: runs
     expression: authorizer.group('rote.dev').resource('runs')
@@ -73,7 +76,36 @@ spec:
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
-  name: runs
+  name: {{ $name }}-runs
+  labels: {{- $labels | nindent 4 }}
 spec:
-  policyName: runs
+  policyName: {{ $name }}-runs
   validationActions: [Deny]
+{{- with .Values.namespaces }}
+---
+# No manager would see an object elsewhere, and it would wait for ever with an empty status.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: {{ $name }}-namespaces
+  labels: {{- $labels | nindent 4 }}
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+    - {apiGroups: [rote.dev], apiVersions: ["*"], operations: [CREATE], resources: [automations, scripts, runs], scope: Namespaced}
+  validations:
+  - expression: {{ printf "request.namespace in %s" (toJson .) | quote }}
+    reason: Forbidden
+    messageExpression: >-
+      'Rote does not serve the namespace ' + request.namespace + '; use one that its chart lists in the value namespaces, or add this one there'
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: {{ $name }}-namespaces
+  labels: {{- $labels | nindent 4 }}
+spec:
+  policyName: {{ $name }}-namespaces
+  validationActions: [Deny]
+{{- end }}
