@@ -34,7 +34,7 @@ import (
 // +kubebuilder:rbac:groups=rote.dev,resources=automations,verbs=get;list;watch
 // +kubebuilder:rbac:groups=rote.dev,resources=runs;scripts,verbs=get;list;watch;create
 // +kubebuilder:rbac:groups=rote.dev,resources=scripts,verbs=delete
-// +kubebuilder:rbac:groups=rote.dev,resources=runs,verbs=patch
+// +kubebuilder:rbac:groups=rote.dev,resources=runs,verbs=patch;delete
 // +kubebuilder:rbac:groups=rote.dev,resources=automations/status;runs/status;scripts/status,verbs=update
 // +kubebuilder:rbac:groups=rote.dev,resources=runs/status,verbs=reconcile
 // +kubebuilder:rbac:groups=rote.dev,resources=automations/finalizers;runs/finalizers,verbs=update

@@ -13,6 +13,13 @@ import (
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
 // +kubebuilder:printcolumn:name="Script",type=string,JSONPath=`.status.activeScript.name`
+// +kubebuilder:printcolumn:name="Schedule",type=string,JSONPath=`.spec.schedule`
+// +kubebuilder:printcolumn:name="Zone",type=string,JSONPath=`.spec.timeZone`,priority=1
+// +kubebuilder:printcolumn:name="Suspend",type=boolean,JSONPath=`.spec.suspend`
+// +kubebuilder:printcolumn:name="Next",type=string,JSONPath=`.status.nextScheduleTime`
+// +kubebuilder:printcolumn:name="Last schedule",type=date,JSONPath=`.status.lastScheduleTime`,priority=1
+// +kubebuilder:printcolumn:name="Last success",type=date,JSONPath=`.status.lastSuccessfulTime`,priority=1
+// +kubebuilder:printcolumn:name="Drifted",type=string,JSONPath=`.status.conditions[?(@.type=="Drifted")].status`,priority=1
 // +kubebuilder:printcolumn:name="Last run",type=string,JSONPath=`.status.lastRun.phase`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 // +kubebuilder:printcolumn:name="Message",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`,priority=1
@@ -87,6 +94,9 @@ type AutomationSpec struct {
 	// +kubebuilder:validation:MaxLength=253
 	// +optional
 	Trigger string `json:"trigger,omitempty"`
+
+	Scheduling `json:",inline"`
+
 	// Suspend keeps the controller from starting Runs. It never blocks a Run that someone creates.
 	// +optional
 	Suspend bool `json:"suspend,omitempty"`
@@ -288,6 +298,8 @@ type AutomationStatus struct {
 	// LastRun is the newest Run.
 	// +optional
 	LastRun *RunRef `json:"lastRun,omitempty"`
+
+	ScheduleStatus `json:",inline"`
 }
 
 // RunRef names a Run in the same namespace.

@@ -26,6 +26,31 @@ spec:
     - jsonPath: .status.activeScript.name
       name: Script
       type: string
+    - jsonPath: .spec.schedule
+      name: Schedule
+      type: string
+    - jsonPath: .spec.timeZone
+      name: Zone
+      priority: 1
+      type: string
+    - jsonPath: .spec.suspend
+      name: Suspend
+      type: boolean
+    - jsonPath: .status.nextScheduleTime
+      name: Next
+      type: string
+    - jsonPath: .status.lastScheduleTime
+      name: Last schedule
+      priority: 1
+      type: date
+    - jsonPath: .status.lastSuccessfulTime
+      name: Last success
+      priority: 1
+      type: date
+    - jsonPath: .status.conditions[?(@.type=="Drifted")].status
+      name: Drifted
+      priority: 1
+      type: string
     - jsonPath: .status.lastRun.phase
       name: Last run
       type: string
@@ -153,6 +178,20 @@ spec:
                     minimum: 0
                     type: integer
                 type: object
+              concurrencyPolicy:
+                description: ConcurrencyPolicy says what a slot does while an earlier
+                  Run of the controller's goes on. The default is Forbid.
+                enum:
+                - Allow
+                - Forbid
+                - Replace
+                type: string
+              failedJobsHistoryLimit:
+                description: FailedJobsHistoryLimit is how many of the controller's
+                  Runs that failed or were cancelled are kept. The default is 1.
+                format: int32
+                minimum: 0
+                type: integer
               inputs:
                 description: Inputs are the values that the prompt and the Script
                   use.
@@ -488,6 +527,30 @@ spec:
                     maxItems: 32
                     type: array
                 type: object
+              schedule:
+                description: Schedule is a cron expression of five fields, or a macro
+                  such as @daily. Each of its times is a slot, and makes one Run.
+                maxLength: 256
+                type: string
+                x-kubernetes-validations:
+                - message: it cannot name a time zone; set spec.timeZone
+                  rule: '!self.contains(''TZ='')'
+                - message: give five fields such as '0 8 * * 1-5', or one of @hourly,
+                    @daily, @weekly, @monthly and @yearly
+                  rule: self.contains('TZ=') || self.matches(r'^(|@(yearly|annually|monthly|weekly|daily|midnight|hourly)|\s*[^@\s]+(\s+\S+){4}\s*)$')
+                - message: the minute takes 0 to 59, with *, lists, ranges and steps
+                  rule: '!self.matches(r''^\s*\S+(\s+\S+){4}\s*$'') || self.matches(r''^\s*(\S+\s+){0}([*?]|0*[1-5]?[0-9](-0*[1-5]?[0-9])?)(/0*[1-9][0-9]*)?(,([*?]|0*[1-5]?[0-9](-0*[1-5]?[0-9])?)(/0*[1-9][0-9]*)?)*(\s|$)'')'
+                - message: the hour takes 0 to 23, with *, lists, ranges and steps
+                  rule: '!self.matches(r''^\s*\S+(\s+\S+){4}\s*$'') || self.matches(r''^\s*(\S+\s+){1}([*?]|0*(1?[0-9]|2[0-3])(-0*(1?[0-9]|2[0-3]))?)(/0*[1-9][0-9]*)?(,([*?]|0*(1?[0-9]|2[0-3])(-0*(1?[0-9]|2[0-3]))?)(/0*[1-9][0-9]*)?)*(\s|$)'')'
+                - message: the day of the month takes 1 to 31, with *, lists, ranges
+                    and steps
+                  rule: '!self.matches(r''^\s*\S+(\s+\S+){4}\s*$'') || self.matches(r''^\s*(\S+\s+){2}([*?]|0*([1-9]|[12][0-9]|3[01])(-0*([1-9]|[12][0-9]|3[01]))?)(/0*[1-9][0-9]*)?(,([*?]|0*([1-9]|[12][0-9]|3[01])(-0*([1-9]|[12][0-9]|3[01]))?)(/0*[1-9][0-9]*)?)*(\s|$)'')'
+                - message: the month takes 1 to 12, or jan to dec, with *, lists,
+                    ranges and steps
+                  rule: '!self.matches(r''^\s*\S+(\s+\S+){4}\s*$'') || self.matches(r''^\s*(\S+\s+){3}([*?]|(0*([1-9]|1[0-2])|[A-Za-z]{3})(-(0*([1-9]|1[0-2])|[A-Za-z]{3}))?)(/0*[1-9][0-9]*)?(,([*?]|(0*([1-9]|1[0-2])|[A-Za-z]{3})(-(0*([1-9]|1[0-2])|[A-Za-z]{3}))?)(/0*[1-9][0-9]*)?)*(\s|$)'')'
+                - message: the day of the week takes 0 to 6, or sun to sat, with *,
+                    lists, ranges and steps
+                  rule: '!self.matches(r''^\s*\S+(\s+\S+){4}\s*$'') || self.matches(r''^\s*(\S+\s+){4}([*?]|(0*[0-6]|[A-Za-z]{3})(-(0*[0-6]|[A-Za-z]{3}))?)(/0*[1-9][0-9]*)?(,([*?]|(0*[0-6]|[A-Za-z]{3})(-(0*[0-6]|[A-Za-z]{3}))?)(/0*[1-9][0-9]*)?)*(\s|$)'')'
               scriptRef:
                 description: ScriptRef names a Script to replay instead of exploring.
                 properties:
@@ -503,6 +566,18 @@ spec:
                 required:
                 - name
                 type: object
+              startingDeadlineSeconds:
+                description: StartingDeadlineSeconds is how late a slot may start.
+                  Without it, a slot may start until the next is due.
+                format: int64
+                minimum: 0
+                type: integer
+              successfulJobsHistoryLimit:
+                description: SuccessfulJobsHistoryLimit is how many of the controller's
+                  Runs that succeeded are kept. The default is 3.
+                format: int32
+                minimum: 0
+                type: integer
               suspend:
                 description: Suspend keeps the controller from starting Runs. It never
                   blocks a Run that someone creates.
@@ -540,6 +615,15 @@ spec:
                   type: object
                 maxItems: 32
                 type: array
+              timeZone:
+                description: TimeZone is the IANA name of the schedule's zone, and
+                  the default of browser.timeZone. The default is UTC.
+                maxLength: 64
+                type: string
+                x-kubernetes-validations:
+                - message: give an IANA name such as Europe/Berlin
+                  rule: self != 'Local' && !self.contains(':') && timestamp('2030-01-01T00:00:00Z').getHours(self)
+                    >= 0
               timeout:
                 description: Timeout limits one attempt, apart from the time that
                   it waits for a person. The default is 15m.
@@ -738,6 +822,19 @@ spec:
                 - name
                 - uid
                 type: object
+              heldBy:
+                description: HeldBy is the earlier Run that the slot at NextScheduleTime
+                  waits for.
+                properties:
+                  cancelled:
+                    description: Cancelled says that the Run has been told to make
+                      way.
+                    type: boolean
+                  run:
+                    type: string
+                required:
+                - run
+                type: object
               lastOrder:
                 description: LastOrder is the last promotion or rollback that a person
                   asked for.
@@ -764,6 +861,15 @@ spec:
                 - name
                 - uid
                 type: object
+              lastScheduleTime:
+                description: LastScheduleTime is the last slot that made a Run.
+                format: date-time
+                type: string
+              lastSuccessfulTime:
+                description: LastSuccessfulTime is when a Run last succeeded, whoever
+                  made it. A dry run does not count.
+                format: date-time
+                type: string
               lastTrigger:
                 description: |-
                   LastTrigger is the last value of spec.trigger that was acted on. It is absent until the
@@ -773,9 +879,24 @@ spec:
                 description: LearnedFrom is set when ActiveScript was learned, to
                   the Source of that time.
                 type: string
+              nextScheduleTime:
+                description: NextScheduleTime is the first slot that has been neither
+                  started nor given up. It is in the past while that slot waits.
+                format: date-time
+                type: string
               observedGeneration:
                 format: int64
                 type: integer
+              observedSchedule:
+                description: ObservedSchedule is the schedule and zone that NextScheduleTime
+                  comes from.
+                type: string
+              pastTriggers:
+                description: PastTriggers are digests of the last 100 values of spec.trigger
+                  that started a Run, so that none starts another.
+                items:
+                  type: string
+                type: array
               recent:
                 description: 'Recent has a letter for each of the active Script''s
                   last Runs, oldest first: P if it passed, F if a step failed.'
