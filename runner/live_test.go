@@ -196,6 +196,29 @@ func TestWhatAPersonDidVoidsAnApprovalAndIsNeverRepeatedBlindly(t *testing.T) {
 	r.finish()
 }
 
+func TestControlAtAStepUsesItsOnceKeyAndEndsAllow(t *testing.T) {
+	t.Parallel()
+	r := startLive(t, flow{
+		page:   corner + `<body bgcolor=lime><a class=corner onclick="log('by hand'); buy.hidden = false">Buy now</a><button id=buy hidden onclick="end('bought')">Buy</button>`,
+		steps:  "- {action: click, target: {text: Buy}, risk: approval, once: order-1}" + finished,
+		log:    []string{"by hand"},
+		reason: v1alpha1.ReasonOutcomeUnknown,
+	}, 0)
+	ann := r.join("ann", true)
+	ann.untilShows(isGreen)
+	ann.acquire()
+	ann.clickCorner()
+	ann.release()
+	if asked := r.question(); !strings.Contains(asked.Message, "a person in control may have done it") {
+		t.Errorf("the question is %q", asked.Message)
+	}
+	if standing, err := r.host.Recall(t.Context(), protocol.EntryKey("", "order-1", 1)); err != nil || standing.State == protocol.Fresh {
+		t.Errorf("the ledger has %+v, %v", standing, err)
+	}
+	r.answers <- protocol.Answer{}
+	r.finish()
+}
+
 func TestADryRunCanOnlyBeWatched(t *testing.T) {
 	t.Parallel()
 	r := startLive(t, flow{page: "Finished", steps: look + finished, work: func(w *protocol.Work, _ *site.Site) { w.DryRun = true }}, 0)

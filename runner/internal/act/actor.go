@@ -158,6 +158,8 @@ type action struct {
 	// approved is the subject that a person has said yes to, and committed says that the ledger has the step.
 	approved  string
 	committed bool
+	// handled says that a person has clicked or typed while the step was due.
+	handled bool
 	// outer is the context of the Run, without the step's timeout.
 	outer context.Context //nolint:containedctx // A wait for a person outlasts the step's timeout.
 	// dispatched says that the page may have got the action, so that it must not be sent again.

@@ -116,6 +116,9 @@ func (a *action) checkApproval(d *trace.Decision) error {
 	if was := a.recovery.renamed; was != "" && policy == v1alpha1.ApprovalAllow {
 		policy, d.Why = v1alpha1.ApprovalAsk, fmt.Sprintf("%s, and its element was called %q before", d.Why, was)
 	}
+	if a.handled && policy == v1alpha1.ApprovalAllow {
+		policy, d.Why = v1alpha1.ApprovalAsk, d.Why+", and a person in control may have done it already"
+	}
 	switch {
 	case a.barred != "":
 		return protocol.Fail(ReasonBarred, "it needs approval, since %s, and %s", d.Why, a.barred)

@@ -23,6 +23,8 @@ type book struct {
 	// entries are the keys of those steps, and counts how many there were under each once key.
 	entries []string
 	counts  map[string]int
+	// reserved is an entry that was written when a person took control, ahead of its step.
+	reserved string
 	// finished holds the keys of the once steps that are done, each with whether that is so even if the Run fails.
 	finished map[string]bool
 	// seen tells a once step that comes round again from another step with the same key.
@@ -56,8 +58,9 @@ func (a *action) scopeKey() string {
 }
 
 // entryKey is the key in the ledger that the step has if it is an approval step.
-func (a *action) entryKey() string {
-	once := a.scopeKey()
+func (a *action) entryKey() string { return a.entryKeyUnder(a.scopeKey()) }
+
+func (a *action) entryKeyUnder(once string) string {
 	return protocol.EntryKey(a.config.Work.Run.Series, once, a.book.counts[once]+1)
 }
 
@@ -87,7 +90,7 @@ func (a *action) recall(ctx context.Context) (bool, error) {
 }
 
 func (a *action) checkLedger(ctx context.Context, key string) error {
-	if a.config.Work.Force || a.committed {
+	if a.config.Work.Force || a.committed || key == a.book.reserved {
 		return nil
 	}
 	standing, err := a.config.Host.Recall(ctx, key)
@@ -118,16 +121,34 @@ func unreachableLedger(err error) error {
 
 // commit gets the Host's leave for the first review step, and for each approval step.
 func (a *action) commit(ctx context.Context, d *trace.Decision) error {
-	b, commit := &a.book, protocol.Commit{Step: a.config.Redactor.String(a.title())}
-	approval := d.Risk == v1alpha1.RiskApproval
+	b, approval := &a.book, d.Risk == v1alpha1.RiskApproval
 	if a.committed || !approval && (b.reviewed || d.Risk == v1alpha1.RiskSafe) {
 		return nil
 	}
-	if approval {
-		commit.Approvals, commit.Key, commit.Nonce = b.approvals+1, a.entryKey(), rand.Text()
-	}
 	d.Checks = append(d.Checks, "commit")
-	began := time.Now()
+	began, key := time.Now(), ""
+	if approval && a.entryKey() != b.reserved {
+		key = a.entryKey()
+	}
+	if err := a.getLeave(key); err != nil {
+		return err
+	}
+	if approval {
+		a.committed, b.last = true, a.config.Redactor.String(a.title())
+		b.counts[a.scopeKey()]++
+	}
+	if time.Since(began) > staleAfter || ctx.Err() != nil {
+		return errAgain
+	}
+	return nil
+}
+
+// getLeave asks the Host for leave and, given a key, for its entry in the ledger.
+func (a *action) getLeave(key string) error {
+	b, commit := &a.book, protocol.Commit{Step: a.config.Redactor.String(a.title())}
+	if key != "" {
+		commit.Approvals, commit.Key, commit.Nonce = b.approvals+1, key, rand.Text()
+	}
 	// The step's timeout is for the page. A manager that is restarting may take longer.
 	standing, err := a.config.Host.Commit(a.outer, commit)
 	if err != nil {
@@ -136,12 +157,8 @@ func (a *action) commit(ctx context.Context, d *trace.Decision) error {
 	if err := refusal(standing); err != nil {
 		return err
 	}
-	if b.reviewed = true; approval {
-		a.committed, b.approvals, b.last, b.entries = true, commit.Approvals, commit.Step, append(b.entries, commit.Key)
-		b.counts[a.scopeKey()]++
-	}
-	if time.Since(began) > staleAfter || ctx.Err() != nil {
-		return errAgain
+	if b.reviewed = true; key != "" {
+		b.approvals, b.last, b.entries = commit.Approvals, commit.Step, append(b.entries, key)
 	}
 	return nil
 }

@@ -35,6 +35,7 @@ func (a *action) yielding(ctx context.Context, part func() error) error {
 			resume, before := a.config.Pause(), a.config.Live.Acts()
 			a.config.Live.Yield(ctx, a.admit)
 			a.noteInvited(before)
+			a.handled = a.handled || a.config.Live.Acts() > before
 			resume()
 		}
 		if err := part(); !errors.Is(err, errWanted) {
@@ -80,8 +81,8 @@ func (a *action) noteInvited(before int64) {
 
 // admit commits the attempt's first lease as it would an approval step, since a person may click Buy.
 func (a *action) admit(holder string) error {
-	if a.control.committed {
-		return nil
+	if err := a.reserve(); err != nil || a.control.committed {
+		return err
 	}
 	b, run := &a.book, a.config.Work.Run
 	commit := protocol.Commit{
@@ -95,6 +96,23 @@ func (a *action) admit(holder string) error {
 	}
 	a.control.committed, b.reviewed, b.approvals, b.last, b.entries = true, true, commit.Approvals, commit.Step, append(b.entries, commit.Key)
 	return nil
+}
+
+// reserve writes the entry of the step's once key ahead of the step, since a person may take that step by hand.
+func (a *action) reserve() error {
+	b, once := &a.book, a.scopeKey()
+	if own, err := a.config.Scope.Expand(a.step.Once); err == nil && own.Value != "" {
+		once = own.Value // The step may not have come as far as filling its key in.
+	}
+	key := a.entryKeyUnder(once)
+	if once == "" || a.committed || key == b.reserved {
+		return nil
+	}
+	err := a.getLeave(key)
+	if err == nil {
+		b.reserved = key
+	}
+	return err
 }
 
 // outdated reports, once, that an approval step rests on guards that were taken before a person changed the page.
