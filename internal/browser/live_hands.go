@@ -8,10 +8,13 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/page"
 
 	"rote.dev/rote/internal/live"
 	"rote.dev/rote/internal/secret"
+	"rote.dev/rote/internal/trace"
 )
 
 const (
@@ -27,6 +30,8 @@ type hands struct {
 	knownTabs int
 
 	opened map[*world]bool
+	// addresses are the tabs' when the hold began.
+	addresses map[*Tab]string
 	// pressed is the mouse button that is down, in pressedIn.
 	pressed   input.MouseButton
 	pressedIn *Tab
@@ -40,7 +45,10 @@ func (s Screen) Open(notice func(string)) {
 	b := s.browser
 	b.settings.Trace.Hush(true)
 	b.update(func() {
-		b.air.hands = &hands{notice: notice, knownTabs: len(b.tabs), opened: map[*world]bool{}, typed: []string{""}}
+		b.air.hands = &hands{notice: notice, knownTabs: len(b.tabs), opened: map[*world]bool{}, addresses: map[*Tab]string{}, typed: []string{""}}
+		for _, t := range b.tabs {
+			b.air.hands.addresses[t] = t.main.url
+		}
 	})
 }
 
@@ -48,11 +56,6 @@ func (s Screen) Open(notice func(string)) {
 func (s Screen) Shut() {
 	b := s.browser
 	h := read(b, func() *hands { return b.air.hands })
-	for _, text := range h.typed {
-		if text = strings.TrimSpace(text); utf8.RuneCountInString(text) >= minTyped {
-			b.settings.Redactor.Add(secret.Value{Name: "typed", Text: text})
-		}
-	}
 	ctx, cancel := context.WithTimeout(context.Background(), guardPatience)
 	defer cancel()
 	if h.pressedIn != nil {
@@ -63,21 +66,42 @@ func (s Screen) Shut() {
 	for w := range h.opened {
 		worlds = append(worlds, w)
 	}
-	setGuards(worlds, "closeGuard")
+	for _, text := range append(h.typed, setGuards(worlds, "closeGuard")...) {
+		if text = strings.TrimSpace(text); utf8.RuneCountInString(text) >= minTyped {
+			b.settings.Redactor.Add(secret.Value{Name: "typed", Text: text})
+		}
+	}
 	b.update(func() {
-		b.air.hands = nil
+		b.air.hands, b.air.shutAt = nil, time.Now()
+		b.settings.Trace.Hush(false)
 		for _, t := range b.tabs {
 			t.settled, t.chooser = false, nil
+			t.traceAfresh(h.addresses[t])
 		}
 	})
-	b.settings.Trace.Hush(false)
+}
+
+// traceAfresh records the page that a person has left, which the trace has not seen. The state is locked.
+func (t *Tab) traceAfresh(was string) {
+	if t.closed {
+		return
+	}
+	if t.main.url != was {
+		t.browser.settings.Trace.Add(trace.KindNavigation, t.name, trace.Navigation{URL: t.browser.clip(t.main.url, 2000), Status: t.main.status})
+	}
+	if t.pictures.last, t.outlines.last = nil, ""; t.pictures.running {
+		send(t.session, page.StopScreencast, cdp.Empty{})
+		t.startPictures()
+	}
 }
 
 // setGuards ignores errors: a document that has gone needs no guard, and one that stays closed takes no input.
-func setGuards(worlds []*world, function string) {
+func setGuards(worlds []*world, function string) (typed []string) {
 	ctx, cancel := context.WithTimeout(context.Background(), guardPatience)
 	defer cancel()
-	_ = together(len(worlds), func(i int) error { return worlds[i].call(ctx, nil, function) })
+	held := make([][]string, len(worlds))
+	_ = together(len(worlds), func(i int) error { return worlds[i].call(ctx, &held[i], function) })
+	return slices.Concat(held...)
 }
 
 // Input sends one event to the tab that is shown. Calls come one at a time, between Open and Shut.
@@ -171,7 +195,7 @@ func (h *hands) key(in live.Input) (*input.DispatchKeyEventParams, error) {
 	switch last := &h.typed[len(h.typed)-1]; {
 	case event.Text == in.Key:
 		*last += in.Key
-	case in.Key == "Backspace":
+	case in.Key == "Backspace" && !chorded:
 		_, size := utf8.DecodeLastRuneInString(*last)
 		*last = (*last)[:len(*last)-size]
 	case modifierBits[in.Key] == 0 && in.Key != "CapsLock":

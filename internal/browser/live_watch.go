@@ -31,6 +31,8 @@ type onAir struct {
 	// casts gets the frames of the screencast of each watcher's session.
 	casts map[*session]chan *page.EventScreencastFrame
 	hands *hands
+	// shutAt is when a person last gave the Browser back.
+	shutAt time.Time
 }
 
 // Screen is a Browser as the live view sees it. Unlike the Browser, it is safe for concurrent use.

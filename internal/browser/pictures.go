@@ -85,7 +85,8 @@ func (t *Tab) traceMasked() {
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if err == nil {
+	// One that was begun while a person had control does not mask what they typed.
+	if err == nil && began.After(b.air.shutAt) {
 		b.tracePicture(t.name, picture)
 	} else {
 		t.pictures.last = nil

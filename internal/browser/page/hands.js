@@ -21,13 +21,16 @@ function openGuard() {
   addEventListener('pagehide', closeGuard, true);
 }
 
+/** Returns what the fields that were typed into hold, which is not always what the keys spelled. */
 function closeGuard() {
+  const held = Array.from(typedByHand, (field) => (isTextField(field) ? field.value : ''));
   guard.open = false;
   removeEventListener('beforeinput', noteTyping, true);
   removeEventListener('pagehide', closeGuard, true);
   for (const field of typedByHand) entrusted.add(field);
   typedByHand.clear();
   noteAction();
+  return held;
 }
 
 expose({ openGuard, closeGuard });

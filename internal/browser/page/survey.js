@@ -117,7 +117,7 @@ function portrait(element, alone) {
     far: far.filter((one) => !before.includes(one) && !after.includes(one)).map(rival),
     repeats: roleOf(element) === 'button' || [item?.previousElementSibling, item?.nextElementSibling].some((one) => one && wordFit(shortText(one), self.name)),
     whole: Boolean(item) || boxes[0] === document.documentElement,
-    page: once(pageTraits, undefined, untilMutated),
+    page: pageTraits(),
   };
 }
 
