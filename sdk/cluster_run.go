@@ -151,11 +151,7 @@ func (c *cluster) carryOut(ctx context.Context, req Request) (*v1alpha1.Run, err
 	if err != nil {
 		err = fmt.Errorf("cannot follow Run %s to its end: %w", run.Name, err)
 	}
-	for i, response := range f.run.Spec.Responses {
-		if response.Value != nil {
-			f.run.Spec.Responses[i] = v1alpha1.Response{ID: response.ID, Approve: cmp.Or(response.Approve, new(true))}
-		}
-	}
+	HideAnswers(f.run)
 	return f.run, err
 }
 

@@ -1,6 +1,7 @@
 package sdk
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -142,4 +143,13 @@ func (c *Client) Cancel(ctx context.Context, run *v1alpha1.Run) error {
 
 func endedAlready(run *v1alpha1.Run) error {
 	return inputErrorf("Run %s has ended already, as %s", run.Name, run.Status.Phase)
+}
+
+// HideAnswers takes the values that people gave, which are secret, out of a Run that is to be shown.
+func HideAnswers(run *v1alpha1.Run) {
+	for i, response := range run.Spec.Responses {
+		if response.Value != nil {
+			run.Spec.Responses[i] = v1alpha1.Response{ID: response.ID, Approve: cmp.Or(response.Approve, new(true))}
+		}
+	}
 }

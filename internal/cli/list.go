@@ -44,6 +44,7 @@ func (a *app) listCommand() *cobra.Command {
 				(*phase == "" || strings.EqualFold(string(cmp.Or(status.Phase, v1alpha1.PhasePending)), *phase)) &&
 				(*since == 0 || time.Since(run.CreationTimestamp.Time) <= *since) &&
 				strings.Contains(strings.ToLower(said), strings.ToLower(*search)) {
+				sdk.HideAnswers(run)
 				runs = append(runs, run)
 			}
 		}

@@ -33,6 +33,7 @@ func openTrace(ctx context.Context, client *sdk.Client, name string, attempt int
 	if t.Run, err = client.FindRun(ctx, name); err != nil {
 		return t, err
 	}
+	sdk.HideAnswers(t.Run)
 	if t.Trace, err = client.Trace(ctx, t.Run, attempt); attempt != 0 && errors.Is(err, fs.ErrNotExist) {
 		return t, usagef("Run %s has no attempt %d", t.Run.Name, attempt)
 	}

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"encoding/json"
 	"net/url"
 	"regexp"
@@ -32,7 +33,9 @@ func newScrubber(run *v1alpha1.Run, t *Trace, without Sharing) *scrubber {
 	drop(without.Model, "start.prompt start.tasks.prompt model.error choice.question choice.answer choice.because")
 	drop(without.URLs, "start.url start.tasks.url result.url network.url navigation.url structure.url proposal.element.origin proposal.rivals.origin")
 	drop(without.Headers || without.URLs, "network.headers")
-	drop(without.Values, "start.inputs proposal.values structure.outline choice.answer run.status.output")
+	// An outline has the fields' values, and the address of a link with no name.
+	drop(without.Values || without.URLs, "structure.outline")
+	drop(without.Values, "start.inputs proposal.values choice.answer run.status.output")
 
 	var echoes []secret.Value
 	hide := func(name, text string) { echoes = append(echoes, secret.Value{Name: name, Text: text}) }
@@ -42,6 +45,10 @@ func newScrubber(run *v1alpha1.Run, t *Trace, without Sharing) *scrubber {
 	for _, e := range t.Events {
 		if without.URLs && (e.Kind == KindNetwork || e.Kind == KindNavigation) {
 			partsOfURL(e, func(text string) { hide("address", text) })
+		}
+		if without.Model && e.Kind == KindModel {
+			// The answer to an ask step goes on into values and the output.
+			hide("value", cmp.Or(DataOf[Model](e), &Model{}).Text)
 		}
 	}
 	s.echoes = secret.NewRedactor(echoes...)
@@ -117,9 +124,18 @@ func (s *scrubber) hideModelsWords(path string, fields map[string]any) {
 // structural matches the paths of times, and of the names by which the parts of a trace refer to each other.
 var structural = regexp.MustCompile(`(\.time|Time|Timestamp)$|^(window\.(before|after|position|key)|picture\.name|step\.(position|key))$`)
 
+// A message quotes what a field held in place of a value, which need not resemble it.
+var (
+	complaint = regexp.MustCompile(`\.(error|message|detail|why)$`)
+	quoted    = regexp.MustCompile(`"(\\.|[^"\\])*("|$)`)
+)
+
 func (s *scrubber) text(path, text string) string {
 	if rule := allowed[path]; rule != nil && rule(text) == text || structural.MatchString(path) {
 		return text
+	}
+	if s.without.Values && complaint.MatchString(path) {
+		text = quoted.ReplaceAllLiteralString(text, leftOut)
 	}
 	if s.without.URLs {
 		text = anyURL.ReplaceAllLiteralString(text, leftOut)

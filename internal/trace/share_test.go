@@ -125,6 +125,8 @@ func TestEachFlagLeavesOutItsPartAndItsEchoes(t *testing.T) {
 		{KindModel, Model{Sent: []string{"the-page"}, Text: "the-reply"}},
 		{KindNavigation, Navigation{URL: "https://shop.example/people/all?name=BYRON%2C+A"}},
 		{KindNetwork, Network{URL: "https://shop.example/", Headers: map[string]string{"server": "the-header"}}},
+		{KindResult, Result{Error: `the field holds "Ada B\"yr" instead of "Ada Byron"`, URL: "the-reply"}},
+		{KindStructure, Structure{Outline: `link hint="/bill?token=1"`}},
 		{KindConsole, Console{Text: "GET /people/all: ada%20byron owes 4150.25"}},
 	} {
 		whole.Events = append(whole.Events, Event{Kind: e.kind, Step: min(len(whole.Events), 1), Data: jsonOf(t, e.data)})
@@ -132,9 +134,9 @@ func TestEachFlagLeavesOutItsPartAndItsEchoes(t *testing.T) {
 	whole.link(false)
 	for without, gone := range map[Sharing]string{
 		{Model: true}:   "the-prompt the-reasoning the-page the-reply",
-		{URLs: true}:    "shop.example /people/all",
+		{URLs: true}:    "shop.example /people/all /bill",
 		{Headers: true}: "the-header",
-		{Values: true}:  `byron "2026-12" 4150.25`,
+		{Values: true}:  `byron yr\" "2026-12" 4150.25`,
 	} {
 		all, text := strings.ToLower(sharedText(t, run, whole, Sharing{})), strings.ToLower(sharedText(t, run, whole, without))
 		for word := range strings.FieldsSeq(gone) {

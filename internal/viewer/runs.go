@@ -92,9 +92,7 @@ func (s *Server) showRun(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	for i := range run.Spec.Responses {
-		run.Spec.Responses[i].Value = nil
-	}
+	sdk.HideAnswers(run)
 	run.ManagedFields, run.Annotations = nil, nil
 	return run, nil
 }
