@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -26,6 +29,11 @@ const (
 	recheckReady   = 10 * time.Minute
 )
 
+const recheckStale = 250 * time.Millisecond
+
+// Many schedules share one minute. With more workers than the Run controller has, their Runs are made before the Jobs are.
+const automationWorkers = 32
+
 // automationReconciler keeps an Automation's active Script, says which Run may explore, and starts the Runs that are due.
 type automationReconciler struct{ base }
 
@@ -33,14 +41,15 @@ func (r *automationReconciler) setup(mgr ctrl.Manager) error {
 	// A Run's progress from step to step is of no concern here.
 	turned := predicate.Funcs{UpdateFunc: func(e ctrlevent.UpdateEvent) bool {
 		was, is := e.ObjectOld.(*v1alpha1.Run), e.ObjectNew.(*v1alpha1.Run)
-		return was.UID != is.UID || was.Status.Phase != is.Status.Phase || was.Status.Reason != is.Status.Reason || is.DeletionTimestamp != nil
+		return was.UID != is.UID || was.Status.Phase != is.Status.Phase || was.Status.Reason != is.Status.Reason || is.DeletionTimestamp != nil ||
+			plan.WebhookPending(was) != plan.WebhookPending(is)
 	}}
 	return ctrl.NewControllerManagedBy(mgr).For(&v1alpha1.Automation{}).
 		Watches(&v1alpha1.Run{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, o client.Object) []ctrl.Request {
 			return []ctrl.Request{request(o.GetNamespace(), o.(*v1alpha1.Run).Spec.AutomationRef.Name)}
 		}), builder.WithPredicates(turned)).
 		Watches(&v1alpha1.Script{}, handler.EnqueueRequestsFromMapFunc(r.usersOf), builder.WithPredicates(predicate.GenerationChangedPredicate{})).
-		WithOptions(controllerOptions(4)).Complete(r)
+		WithOptions(controllerOptions(automationWorkers)).Complete(r)
 }
 
 func request(namespace, name string) ctrl.Request {
@@ -72,9 +81,19 @@ type standing struct {
 	unfilled []string
 	// failure is what would stop every Run.
 	failure *protocol.Failure
+	drift   drift
 }
 
 func (r *automationReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
+	result, err := r.reconcile(ctx, req)
+	if errors.Is(err, errStale) {
+		// What has changed may be a part of a Run that is not watched.
+		return ctrl.Result{RequeueAfter: recheckStale}, nil
+	}
+	return result, err
+}
+
+func (r *automationReconciler) reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
 	a, err := get[v1alpha1.Automation](ctx, r.cached, req.Namespace, req.Name)
 	if a == nil || a.DeletionTimestamp != nil {
 		return ctrl.Result{}, err
@@ -91,41 +110,59 @@ func (r *automationReconciler) Reconcile(ctx context.Context, req ctrl.Request) 
 		return ctrl.Result{}, err
 	}
 	grantExplorer(a, runs, stands.decision.Mode)
-	last := newest(runs)
-	var told []event
-	switch nextStart(a, stands) {
-	case startNone:
-	case startSkip:
-		a.Status.LastTrigger = &a.Spec.Trigger
-	case startRun:
-		started, note, err := r.start(ctx, a)
-		if failure, ok := errors.AsType[*protocol.Failure](err); ok {
-			stands.failure = failure
-			break
-		}
-		if started == nil {
-			return ctrl.Result{}, err
-		}
-		a.Status.LastTrigger, told = &a.Spec.Trigger, append(told, note)
-		if last == nil || !started.CreationTimestamp.Before(&last.CreationTimestamp) {
-			last = started
-		}
+	plan.Recall(a, runs)
+	done := launched{last: newest(runs)}
+	if stands.failure, err = blockedBy(stands.failure, r.trigger(ctx, a, stands, &done)); err != nil {
+		return ctrl.Result{}, err
 	}
+	if stands.failure, err = blockedBy(stands.failure, r.schedule(ctx, a, runs, stands, &done, now)); err != nil {
+		return ctrl.Result{}, err
+	}
+	last := done.last
 	if last != nil {
 		a.Status.LastRun = &v1alpha1.RunRef{Name: last.Name, UID: string(last.UID), Phase: last.Status.Phase}
 	}
 	health, reason, message := automationHealth(a, stands, last)
 	a.Status.ObservedGeneration = a.Generation
-	plan.Conditions{List: &a.Status.Conditions, Generation: a.Generation, Now: now}.Mark(health, reason, message)
+	conditions := plan.Conditions{List: &a.Status.Conditions, Generation: a.Generation, Now: now}
+	conditions.Mark(health, reason, message)
+	told := slices.Concat(done.told, stands.drift.show(a, conditions), automationEvents(before, &a.Status, stands.failure))
 
-	if err := r.write(ctx, a, before, &a.Status, append(told, automationEvents(before, &a.Status, stands.failure)...)...); err != nil {
+	// Runs are pruned only under a status that is stored. A write brings another reconcile.
+	if !equality.Semantic.DeepEqual(before, &a.Status) {
+		err = r.write(ctx, a, before, &a.Status, told...)
+	} else if health == plan.Stalled && last != nil {
+		err = r.prune(ctx, a, runs, last.Name) // It may be what the Automation is stalled by.
+	} else {
+		err = r.prune(ctx, a, runs, "")
+	}
+	if err != nil {
 		return ctrl.Result{}, err
 	}
-	if stands.failure == nil {
-		return ctrl.Result{RequeueAfter: recheckReady}, nil
+	return ctrl.Result{RequeueAfter: r.untilNext(a, stands, now, plan.Wake(a, now), done.wake)}, nil
+}
+
+// blockedBy takes an error that is a refusal for the Automation's failure.
+func blockedBy(failure *protocol.Failure, err error) (*protocol.Failure, error) {
+	if refusal, ok := errors.AsType[*protocol.Failure](err); ok {
+		return refusal, nil
 	}
-	since := meta.FindStatusCondition(a.Status.Conditions, v1alpha1.ConditionReady).LastTransitionTime
-	return ctrl.Result{RequeueAfter: poll(now.Sub(since.Time), recheckBlocked)}, nil
+	return failure, err
+}
+
+// untilNext is how soon to look again: at the first of the times that is set, or else to check the references.
+func (r *automationReconciler) untilNext(a *v1alpha1.Automation, stands standing, now time.Time, times ...time.Time) time.Duration {
+	wait := recheckReady
+	if stands.failure != nil {
+		since := meta.FindStatusCondition(a.Status.Conditions, v1alpha1.ConditionReady).LastTransitionTime
+		wait = poll(now.Sub(since.Time), recheckBlocked)
+	}
+	for _, at := range times {
+		if !at.IsZero() {
+			wait = min(wait, max(at.Sub(r.clock.Now()), time.Millisecond))
+		}
+	}
+	return wait
 }
 
 // resolve follows the Automation's references, and settles its active Script.
@@ -146,7 +183,13 @@ func (r *automationReconciler) resolve(ctx context.Context, a *v1alpha1.Automati
 		if stands.decision.Script = a.Status.ActiveScript; stands.decision.Script != nil {
 			stands.decision.Mode = v1alpha1.ModeReplay
 		}
+		if stands.drift, err = driftOf(ctx, req, own); err != nil {
+			return stands, err
+		}
 		err = plan.Check(ctx, req)
+	}
+	if err == nil && a.Spec.Schedule != "" && len(stands.unfilled) > 0 {
+		err = protocol.Fail(v1alpha1.ReasonMissingInput, "a scheduled Run gives no inputs, so each needs a value in spec.inputs; these have none: %s", strings.Join(stands.unfilled, ", "))
 	}
 	if err == nil && stands.decision.Mode == v1alpha1.ModeExplore {
 		err = plan.CheckModel(ctx, req)
@@ -177,6 +220,8 @@ func automationHealth(a *v1alpha1.Automation, stands standing, last *v1alpha1.Ru
 		return plan.Progressing, v1alpha1.ReasonExploring, fmt.Sprintf("Run %q is about to explore", last.Name)
 	case last != nil && failedToLearn(last, stands.decision.Source):
 		return plan.Stalled, last.Status.Reason, fmt.Sprintf("Run %q learned no Script: %s. To try again, change spec.trigger or create a Run", last.Name, last.Status.Message)
+	case a.Spec.Schedule != "":
+		return plan.Healthy, v1alpha1.ReasonAwaitingRun, "there is no Script yet, so the next Run explores; to start one ahead of the schedule, change spec.trigger or create a Run"
 	}
 	return plan.Healthy, v1alpha1.ReasonAwaitingRun, "there is no Script yet, so the next Run explores; to start one, change spec.trigger or create a Run"
 }

@@ -29,12 +29,13 @@ import (
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/blob"
 	"rote.dev/rote/internal/protocol"
+	"rote.dev/rote/internal/webhook"
 )
 
 // +kubebuilder:rbac:groups=rote.dev,resources=automations,verbs=get;list;watch
 // +kubebuilder:rbac:groups=rote.dev,resources=runs;scripts,verbs=get;list;watch;create
 // +kubebuilder:rbac:groups=rote.dev,resources=scripts,verbs=delete
-// +kubebuilder:rbac:groups=rote.dev,resources=runs,verbs=patch;delete
+// +kubebuilder:rbac:groups=rote.dev,resources=runs,verbs=update;patch;delete
 // +kubebuilder:rbac:groups=rote.dev,resources=automations/status;runs/status;scripts/status,verbs=update
 // +kubebuilder:rbac:groups=rote.dev,resources=runs/status,verbs=reconcile
 // +kubebuilder:rbac:groups=rote.dev,resources=automations/finalizers;runs/finalizers,verbs=update
@@ -49,7 +50,9 @@ import (
 // Options are what the controllers need from the installation.
 type Options struct {
 	Runner RunnerImage
-	Bucket blob.Store
+	Bucket *blob.S3
+	// Reach says where webhooks may go.
+	Reach webhook.Reach
 	// Gateway says where runners claim their Work.
 	Gateway func(context.Context) (protocol.Endpoint, error)
 	// GatewayService is where people find the gateway.
@@ -104,6 +107,7 @@ func Setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 		(&scriptReconciler{shared}).setup(mgr),
 		(&automationReconciler{shared}).setup(mgr),
 		(&ticketReconciler{shared}).setup(mgr),
+		(&webhookReconciler{base: shared, sender: webhook.NewSender(options.Bucket, options.Reach)}).setup(mgr),
 		(&runReconciler{base: shared, options: options, bucket: &bucketCheck{store: options.Bucket}}).setup(mgr),
 	)
 }

@@ -14,10 +14,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 
 	"rote.dev/rote/api/v1alpha1"
+	"rote.dev/rote/internal/plan"
 )
 
 // runReconciler takes a Run through its stages: admit it, launch its Job, follow its runner, and
-// conclude or retry. It writes all of a Run's status but status.runner, which is the gateway's while the attempt lasts.
+// conclude or retry. It writes all of a Run's status but status.runner, which is the gateway's while the attempt lasts,
+// and status.webhook, to which it only adds events.
 type runReconciler struct {
 	base
 	options Options
@@ -55,6 +57,7 @@ func (r *runReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.R
 	}
 	before, now := run.Status.DeepCopy(), r.clock.Now()
 	run.Status.ObservedGeneration = run.Generation
+	plan.RunConditions(run, now).Carry()
 
 	// Each stage changes the Run in memory, and says when to look again if nothing else happens.
 	var again time.Duration
@@ -69,6 +72,9 @@ func (r *runReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.R
 		again, err = r.launch(ctx, run, now)
 	default:
 		again, err = r.follow(ctx, run, now)
+	}
+	if err == nil {
+		err = r.announce(ctx, run, before, now)
 	}
 	if err != nil {
 		return ctrl.Result{}, err

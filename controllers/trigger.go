@@ -2,6 +2,7 @@ package controllers
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -26,7 +27,7 @@ func nextStart(a *v1alpha1.Automation, stands standing) start {
 	switch {
 	case !first && *a.Status.LastTrigger == a.Spec.Trigger:
 		return startNone
-	case first && (a.Spec.Suspend || len(stands.unfilled) > 0), !first && a.Spec.Trigger == "":
+	case first && (a.Spec.Suspend || a.Spec.Schedule != "" || len(stands.unfilled) > 0), !first && a.Spec.Trigger == "":
 		return startSkip
 	case a.Spec.Suspend || stands.failure != nil:
 		return startNone
@@ -34,15 +35,59 @@ func nextStart(a *v1alpha1.Automation, stands standing) start {
 	return startRun
 }
 
-// start makes sure that the Run for the current trigger exists. It returns no Run if the Automation was stale.
-func (r *automationReconciler) start(ctx context.Context, a *v1alpha1.Automation) (*v1alpha1.Run, event, error) {
-	// The Run's name stops a second one while it exists. This stops a stale cache from bringing back one that was deleted.
-	if live, err := get[v1alpha1.Automation](ctx, r.live, a.Namespace, a.Name); live == nil || live.ResourceVersion != a.ResourceVersion {
-		return nil, event{}, err
+// trigger starts the first Run, or that of a new value of spec.trigger.
+func (r *automationReconciler) trigger(ctx context.Context, a *v1alpha1.Automation, stands standing, done *launched) error {
+	switch nextStart(a, stands) {
+	case startNone:
+		return nil
+	case startSkip:
+		a.Status.LastTrigger = new(a.Spec.Trigger)
+		return nil
+	case startRun:
 	}
-	run := &v1alpha1.Run{
+	name := plan.RunName(a.Name, a.Spec.Trigger)
+	note := event{false, "RunExists", fmt.Sprintf("The trigger %q has had its Run, %q; use a new value to start another", a.Spec.Trigger, name)}
+	if plan.TriggerUsed(a) {
+		plan.Triggered(a)
+		done.told = append(done.told, note)
+		return nil
+	}
+	run, created, err := r.makeRun(ctx, a, name, map[string]string{v1alpha1.AnnotationTrigger: a.Spec.Trigger})
+	if err != nil {
+		return err
+	}
+	if owner := metav1.GetControllerOf(run); owner != nil && owner.UID != a.UID {
+		return protocol.Fail(v1alpha1.ReasonStarting, "Run %q is left from an earlier Automation of this name; waiting for it to be deleted", name)
+	}
+	if created {
+		note = event{false, v1alpha1.ReasonRunStarted, fmt.Sprintf("Started Run %q", name)}
+	}
+	plan.Triggered(a)
+	done.add(run, note)
+	return nil
+}
+
+// errStale drops a decision that was made from an outdated object.
+var errStale = errors.New("the cache is behind")
+
+// checkFresh comes before any change to a Run, which the compare-and-swap on the status would be too late to stop.
+func (r *automationReconciler) checkFresh(ctx context.Context, a *v1alpha1.Automation) error {
+	live, err := get[v1alpha1.Automation](ctx, r.live, a.Namespace, a.Name)
+	if err == nil && (live == nil || live.ResourceVersion != a.ResourceVersion) {
+		return errStale
+	}
+	return err
+}
+
+// makeRun makes sure that the Run of a name exists.
+func (r *automationReconciler) makeRun(ctx context.Context, a *v1alpha1.Automation, name string, annotations map[string]string) (run *v1alpha1.Run, created bool, err error) {
+	// The Run's name stops a second one while it exists. This stops a stale cache from bringing back one that was deleted.
+	if err := r.checkFresh(ctx, a); err != nil {
+		return nil, false, err
+	}
+	run = &v1alpha1.Run{
 		ObjectMeta: metav1.ObjectMeta{
-			Namespace: a.Namespace, Name: plan.RunName(a.Name, a.Spec.Trigger),
+			Namespace: a.Namespace, Name: name, Annotations: annotations,
 			Labels:          map[string]string{v1alpha1.LabelAutomation: plan.LabelValue(a.Name)},
 			OwnerReferences: ownedBy(a, "Automation"),
 		},
@@ -50,20 +95,16 @@ func (r *automationReconciler) start(ctx context.Context, a *v1alpha1.Automation
 	}
 	switch err := r.cached.Create(ctx, run); {
 	case err == nil:
-		return run, event{false, "RunStarted", fmt.Sprintf("Started Run %q", run.Name)}, nil
+		return run, true, nil
 	case apierrors.IsForbidden(err) || apierrors.IsInvalid(err):
-		return nil, event{}, refusalOf("the Run", err.Error())
+		return nil, false, refusalOf("the Run", err.Error())
 	case !apierrors.IsAlreadyExists(err):
-		return nil, event{}, err
+		return nil, false, err
 	}
-	existing, err := get[v1alpha1.Run](ctx, r.live, a.Namespace, run.Name)
-	if existing == nil {
-		return nil, event{}, err
+	if run, err = get[v1alpha1.Run](ctx, r.live, a.Namespace, name); run == nil && err == nil {
+		err = errStale
 	}
-	if owner := metav1.GetControllerOf(existing); owner != nil && owner.UID != a.UID {
-		return nil, event{}, protocol.Fail(v1alpha1.ReasonStarting, "Run %q is left from an earlier Automation of this name; waiting for it to be deleted", run.Name)
-	}
-	return existing, event{false, "RunExists", fmt.Sprintf("The trigger %q already has its Run, %q; use a new value to start another", a.Spec.Trigger, run.Name)}, nil
+	return run, false, err
 }
 
 func ownedBy(owner metav1.Object, kind string) []metav1.OwnerReference {

@@ -35,11 +35,7 @@ func (p *problems) browser(path *field.Path, b *v1alpha1.Browser) {
 			p.invalid(path.Child("locale"), "give a language tag, such as de-DE")
 		}
 	}
-	if b.TimeZone != "" {
-		if _, err := (protocol.Browser{TimeZone: b.TimeZone}).Location(); err != nil || b.TimeZone == "Local" || !zonePattern.MatchString(b.TimeZone) {
-			p.invalid(path.Child("timeZone"), "give the IANA name of a time zone, such as Europe/Berlin")
-		}
-	}
+	p.timeZone(path.Child("timeZone"), b.TimeZone)
 	p.headerValue(path.Child("userAgent"), b.UserAgent, 1024)
 	p.headers(path.Child("headers"), b.Headers)
 	p.proxy(path.Child("proxy"), b.Proxy)
@@ -93,9 +89,15 @@ func (p *problems) proxy(path *field.Path, proxy *v1alpha1.Proxy) {
 	}
 }
 
+func (p *problems) timeZone(path *field.Path, name string) {
+	if _, err := (protocol.Browser{TimeZone: name}).Location(); name != "" && (err != nil || name == "Local" || !zonePattern.MatchString(name)) {
+		p.invalid(path, "give the IANA name of a time zone, such as Europe/Berlin")
+	}
+}
+
 func (r *resolver) browser(ctx context.Context) (b protocol.Browser, err error) {
 	spec := &r.Automation.Spec.Browser
-	b = protocol.Browser{Viewport: spec.Viewport, Locale: spec.Locale, TimeZone: spec.TimeZone, UserAgent: spec.UserAgent, Headers: spec.Headers}
+	b = protocol.Browser{Viewport: spec.Viewport, Locale: spec.Locale, TimeZone: runZone(r.Automation), UserAgent: spec.UserAgent, Headers: spec.Headers}
 	if spec.Proxy == nil {
 		return b, nil
 	}

@@ -65,6 +65,13 @@ func (c Conditions) Mark(health Health, reason v1alpha1.Reason, message string) 
 	}
 }
 
+// Carry marks every condition as holding for this generation. kubectl wait ignores one that is for an older.
+func (c Conditions) Carry() {
+	for i := range *c.List {
+		(*c.List)[i].ObservedGeneration = c.Generation
+	}
+}
+
 // RunConditions returns the writer of a Run's conditions.
 func RunConditions(run *v1alpha1.Run, now time.Time) Conditions {
 	return Conditions{List: &run.Status.Conditions, Generation: run.Generation, Now: now}

@@ -43,8 +43,10 @@ func ScriptName(automation, digest string) string {
 // RunName names the Run that an Automation starts for a value of trigger. The name is what makes
 // it the only one, so it depends on nothing that a restart or a re-created Automation would change.
 func RunName(automation, trigger string) string {
-	return fit(automation, "-"+hash(trigger)[:10], maxLabel)
+	return fit(automation, "-"+triggerDigest(trigger), maxLabel)
 }
+
+func triggerDigest(trigger string) string { return hash(trigger)[:10] }
 
 // JobName names the Job of an attempt. It has no dots, since it becomes a host name.
 func JobName(run *v1alpha1.Run, attempt int32) string {

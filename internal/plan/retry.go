@@ -1,13 +1,10 @@
 package plan
 
 import (
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/robfig/cron/v3"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"rote.dev/rote/api/v1alpha1"
@@ -62,10 +59,8 @@ func outcomeOf(a *v1alpha1.Automation, code string) v1alpha1.Outcome {
 }
 
 func retryTime(a *v1alpha1.Automation, outcome v1alpha1.Outcome, retries int32, now time.Time) time.Time {
-	if schedule, err := parseCron(outcome.RetryAt); err == nil {
-		if zone, err := time.LoadLocation(a.Spec.Browser.TimeZone); err == nil {
-			return schedule.Next(now.In(zone))
-		}
+	if table, err := newTimetable(outcome.RetryAt, runZone(a)); err == nil {
+		return table.next(now)
 	}
 	wait := DefaultBackoff
 	if given := a.Spec.Retry.Backoff; given != nil {
@@ -75,21 +70,6 @@ func retryTime(a *v1alpha1.Automation, outcome v1alpha1.Outcome, retries int32, 
 		wait = min(2*wait, ceiling)
 	}
 	return now.Add(wait)
-}
-
-func parseCron(expression string) (cron.Schedule, error) {
-	// The parser panics on a zone with nothing after it.
-	if strings.Contains(expression, "TZ=") {
-		return nil, errors.New("it cannot name a time zone; set spec.browser.timeZone")
-	}
-	schedule, err := cron.ParseStandard(expression)
-	if err != nil {
-		return nil, fmt.Errorf(`give five fields such as "0 8 * * 1-5": %w`, err)
-	}
-	if schedule.Next(time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC)).IsZero() {
-		return nil, errors.New("no day has that date")
-	}
-	return schedule, nil
 }
 
 // Series is the name that the ledger knows a Run by.

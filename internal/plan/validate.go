@@ -127,6 +127,7 @@ func ValidateAutomation(a *v1alpha1.Automation) field.ErrorList {
 		}
 	}
 	p.browser(path.Child("browser"), &spec.Browser)
+	p.webhook(path.Child("webhook"), spec.Webhook)
 	p.address(path.Child("url"), spec.URL)
 	p.length(path.Child("prompt"), spec.Prompt, maxPrompt)
 	p.tasks(path.Child("tasks"), spec)
@@ -151,6 +152,7 @@ func ValidateAutomation(a *v1alpha1.Automation) field.ErrorList {
 		p.invalid(path.Child("retry", "limit"), "give a number from 0 to %d", maxRetries)
 	}
 	p.length(path.Child("trigger"), spec.Trigger, 253)
+	p.scheduling(path, &spec.Scheduling)
 	p.runner(path.Child("runner"), &spec.Runner)
 	return field.ErrorList(p)
 }
