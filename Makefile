@@ -49,7 +49,7 @@ test: $(NPM) ## Run the unit, Chrome and API server tests; PACKAGES and TESTFLAG
 
 .PHONY: e2e
 e2e: ## Test the images and the chart on a throwaway cluster; KEEP_CLUSTER=1 leaves it up
-	@hack/e2e.sh ./test/e2e ./test/chaos -short $(TESTFLAGS)
+	@hack/e2e.sh ./test/e2e ./test/lifecycle ./test/chaos -short $(TESTFLAGS)
 
 .PHONY: chaos
 chaos: ## Count a shop's orders while Runs, the manager and the bucket are killed; SEED=N repeats a plan
@@ -59,14 +59,17 @@ chaos: ## Count a shop's orders while Runs, the manager and the bucket are kille
 bench: $(NPM) ## Time a replay against Playwright, and the viewer's largest pages
 	$(WITH) go chrome node -- go test -run '^$$' -bench . -benchtime 1x -timeout 30m -p 1 ./test/bench ./internal/viewer
 
-.PHONY: lint lint-go lint-js lint-python lint-shell lint-manifests
-lint: lint-shell lint-js lint-python lint-manifests lint-go ## Lint Go, JavaScript, Python, shell scripts, the chart and config/
+.PHONY: lint lint-go lint-js lint-lua lint-python lint-shell lint-manifests
+lint: lint-shell lint-lua lint-js lint-python lint-manifests lint-go ## Lint Go, JavaScript, Lua, Python, shell scripts, the chart and config/
 
 lint-go: bin/golangci-lint
 	bin/golangci-lint run --allow-serial-runners $(PACKAGES)
 
 lint-js: $(NPM)
 	npm run --silent lint
+
+lint-lua:
+	$(WITH) luacheck -- luacheck --quiet --config argocd/.luacheckrc argocd
 
 lint-python:
 	$(WITH) ruff -- ruff check --no-cache internal/export

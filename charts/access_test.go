@@ -3,7 +3,6 @@ package charts_test
 import (
 	"context"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -16,12 +15,35 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
+
+	"rote.dev/rote/controllers"
 )
 
 const manager = "system:serviceaccount:rote-system:rote-manager"
 
-func isAccess(object *unstructured.Unstructured) bool {
-	return strings.HasPrefix(object.GetKind(), "ClusterRole") || object.GetName() == "rote-gateway-proxy" || strings.HasPrefix(object.GetKind(), "ValidatingAdmissionPolicy")
+// install creates the chart's roles and policies, until the test ends.
+func install(t *testing.T, values string) {
+	t.Helper()
+	for _, object := range chart(t, values) {
+		if strings.Contains(object.GetKind(), "Role") || strings.HasPrefix(object.GetKind(), "ValidatingAdmissionPolicy") {
+			must(0, admin.Create(t.Context(), object))
+			t.Cleanup(func() { must(0, admin.Delete(context.Background(), object)) })
+		}
+	}
+}
+
+func as(user string) client.Client {
+	config := rest.CopyConfig(restConfig)
+	config.Impersonate.UserName = user
+	return must(client.New(config, client.Options{Scheme: controllers.NewScheme(), Mapper: admin.RESTMapper()}))
+}
+
+// eventually waits for the API server, which takes a moment to see roles and policies.
+func eventually(t *testing.T, what string, done func() bool) {
+	t.Helper()
+	if wait.PollUntilContextTimeout(context.Background(), 50*time.Millisecond, time.Minute, true, func(context.Context) (bool, error) { return done(), nil }) != nil {
+		t.Fatal("gave up waiting for " + what)
+	}
 }
 
 func run(metadata, spec string) *unstructured.Unstructured {
@@ -31,9 +53,9 @@ func run(metadata, spec string) *unstructured.Unstructured {
 func TestWhoMayDoWhat(t *testing.T) {
 	ctx := t.Context()
 	const answer, answered = `responses: [{id: q, approve: true}]`, `responses: [{id: old, approve: false}]`
-	objects := slices.DeleteFunc(chart(t, ""), func(o *unstructured.Unstructured) bool { return !isAccess(o) })
-	objects = append(objects, run("namespace: shop, name: new", ""), run("namespace: shop, name: answered", answered), run("namespace: bank, name: new", ""),
-		parse(`{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: rote-owner}, rules: [{apiGroups: ["*"], resources: ["*"], verbs: ["*"]}]}`)[0])
+	install(t, "")
+	objects := []*unstructured.Unstructured{run("namespace: shop, name: new", ""), run("namespace: shop, name: answered", answered), run("namespace: bank, name: new", ""),
+		parse(`{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: rote-owner}, rules: [{apiGroups: ["*"], resources: ["*"], verbs: ["*"]}]}`)[0]}
 	full := run("namespace: shop, name: full", "")
 	tickets := map[string]string{}
 	for i := range 64 {
@@ -75,17 +97,15 @@ func TestWhoMayDoWhat(t *testing.T) {
 	}
 	const ticket = `annotations: {ticket.rote.dev/b: "v1 inspect 1 ME"}`
 	for _, user := range []string{"viewer", "inspector", "starter", "approver", "editor", "both", "owner", manager} {
-		config := rest.CopyConfig(restConfig)
-		config.Impersonate.UserName = user
-		clients[user] = client.NewDryRunClient(must(client.New(config, client.Options{Mapper: admin.RESTMapper()})))
+		clients[user] = client.NewDryRunClient(as(user))
 	}
-	// The API server takes a moment to see roles and policies.
-	must(0, wait.PollUntilContextTimeout(ctx, 50*time.Millisecond, time.Minute, true, func(context.Context) (bool, error) {
+	eventually(t, "the policy", func() bool {
 		err := patch("namespace: bank, name: new", answer)(clients["both"])
-		return err != nil && strings.Contains(err.Error(), "verb approve"), nil
-	}))
+		return err != nil && strings.Contains(err.Error(), "verb approve")
+	})
 
-	const patchers, approvers = "starter approver editor both owner", "approver both owner"
+	// The manager cancels the Runs that a schedule replaces.
+	const patchers, approvers = "starter approver editor both owner " + manager, "approver both owner"
 	for name, c := range map[string]struct {
 		deed
 		allowed string
@@ -106,7 +126,7 @@ func TestWhoMayDoWhat(t *testing.T) {
 		"inspect as another":       {mark("new", `annotations: {ticket.rote.dev/b: "v1 inspect 1 ME too"}`), ""},
 		"renew the approver's":     {mark("seen", `annotations: {ticket.rote.dev/a: "v1 control 2 approver"}`), "approver"},
 		"copy the approver's":      {mark("seen", `annotations: {ticket.rote.dev/b: "v1 control 1 approver"}`), "approver"},
-		"remove the approver's":    {mark("seen", `annotations: {ticket.rote.dev/a: null}`), patchers + " " + manager},
+		"remove the approver's":    {mark("seen", `annotations: {ticket.rote.dev/a: null}`), patchers},
 		"write a malformed ticket": {mark("new", `annotations: {ticket.rote.dev/b: "ME"}`), ""},
 		"write a ticket too many":  {mark("full", ticket), ""},
 		"renew on a full Run":      {mark("full", `annotations: {ticket.rote.dev/0: "v1 inspect 2 inspector"}`), "inspector"},
@@ -132,22 +152,5 @@ func TestWhoMayDoWhat(t *testing.T) {
 				t.Errorf("%s as %s: got %v; allowed are %q", name, user, err, c.allowed)
 			}
 		}
-	}
-}
-
-func TestKustomizeGrantsWhatTheChartDoes(t *testing.T) {
-	byName := func(objects []*unstructured.Unstructured) map[string]any {
-		found := map[string]any{}
-		for _, object := range objects {
-			if isAccess(object) {
-				name := object.GetKind() + " " + object.GetName()
-				delete(object.Object, "metadata")
-				found[name] = object.Object
-			}
-		}
-		return found
-	}
-	if got, want := byName(kustomized(t)), byName(chart(t, "")); !reflect.DeepEqual(got, want) {
-		t.Errorf("config/ has\n%s\nand the chart has\n%s", must(yaml.Marshal(got)), must(yaml.Marshal(want)))
 	}
 }

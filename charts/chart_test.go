@@ -5,16 +5,19 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"log"
 	"os"
 	"os/exec"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/yaml"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -39,7 +42,7 @@ func TestMain(m *testing.M) {
 		log.Fatal("KUBEBUILDER_ASSETS is not set; run the tests with make test")
 	}
 	ctrllog.SetLogger(logr.Discard())
-	env := &envtest.Environment{CRDDirectoryPaths: []string{"rote/generated/rote.dev_runs.yaml", "rote/generated/rote.dev_automations.yaml"}, ControlPlaneStartTimeout: 2 * time.Minute}
+	env := &envtest.Environment{CRDDirectoryPaths: []string{"../config/crd/bases"}, ControlPlaneStartTimeout: 2 * time.Minute}
 	defer env.Stop() //nolint:errcheck // The tests are over.
 	restConfig = must(env.Start())
 	admin = must(client.New(restConfig, client.Options{}))
@@ -63,24 +66,40 @@ func parse(manifests string) (objects []*unstructured.Unstructured) {
 	}
 }
 
-func render(t *testing.T, input, program string, args ...string) []*unstructured.Unstructured {
-	t.Helper()
+func output(t *testing.T, input, program string, args ...string) (string, error) {
 	var stderr bytes.Buffer
 	command := exec.CommandContext(t.Context(), program, args...)
 	command.Stdin, command.Stderr = strings.NewReader(input), &stderr
 	out, err := command.Output()
 	if err != nil {
-		t.Fatalf("%s: %v\n%s", program, err, &stderr)
+		err = fmt.Errorf("%s: %w\n%s", program, err, &stderr)
 	}
-	return parse(string(out))
+	return string(out), err
 }
 
+func helm(t *testing.T, values string) (string, error) {
+	return output(t, values, "helm", "template", "rote", "rote", "--namespace=rote-system", "--kube-version=1.34.0", "--values=../hack/cluster/values.yaml", "--values=-")
+}
+
+// chart renders the chart with SeaweedFS, unless the values turn it off.
 func chart(t *testing.T, values string) []*unstructured.Unstructured {
 	t.Helper()
-	return render(t, values, "helm", "template", "rote", "rote", "--namespace=rote-system", "--kube-version=1.34.0", "--set=seaweedfs.enabled=true", "--values=-")
+	return parse(must(helm(t, values)))
 }
 
-func kustomized(t *testing.T) []*unstructured.Unstructured {
+func kustomized(t *testing.T, folder string) []*unstructured.Unstructured {
 	t.Helper()
-	return render(t, "", "kubectl", "kustomize", "../config/default")
+	return parse(must(output(t, "", "kubectl", "kustomize", folder)))
+}
+
+// find returns the objects of a kind, as its Go type.
+func find[T any](objects []*unstructured.Unstructured) (found []*T) {
+	for _, object := range objects {
+		if object.GetKind() == reflect.TypeFor[T]().Name() {
+			typed := new(T)
+			must(0, runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, typed))
+			found = append(found, typed)
+		}
+	}
+	return found
 }

@@ -51,7 +51,7 @@ func TestWhereRunnersMayGo(t *testing.T) {
 	objects := chart(t, `runner: {networkPolicy: {namespaces: [shop, bank], except: [203.0.113.0/24, "2001:db8:1::/48"],
   egress: [{to: [{ipBlock: {cidr: 10.1.2.0/24}}], ports: [{port: 9000}]}]}}`)
 	open := []destination{
-		podOf(objects, "Deployment", 8443), podOf(kustomized(t), "Deployment", 8443), podOf(objects, "StatefulSet", 8333),
+		podOf(objects, "Deployment", 8443), podOf(kustomized(t, "../config/default"), "Deployment", 8443), podOf(objects, "StatefulSet", 8333),
 		{namespace: "kube-system", pod: map[string]string{"k8s-app": "kube-dns"}, port: 53},
 		{address: "198.51.100.7", port: 443}, {address: "2001:db8::1", port: 443}, {address: "10.1.2.3", port: 9000},
 	}

@@ -21,7 +21,7 @@ timed() {
 
 # Starting a cluster leaves a core free. This also fetches the modules: beside the cluster there
 # may be no way out.
-compile() { quietly go build ./cmd/manager ./cmd/runner && quietly go test -tags e2e -c -o /dev/null ./test/e2e ./test/chaos; }
+compile() { quietly go build ./cmd/manager ./cmd/runner && quietly go test -tags e2e -c -o /dev/null ./test/e2e ./test/lifecycle ./test/chaos; }
 timed compiling compile &
 compiling=$!
 timed "the cluster" hack/cluster.sh up
@@ -30,5 +30,5 @@ wait $compiling
 # The runner comes first, so that Chrome is installed while the programs are linked.
 timed "the images" hack/cluster.sh load seaweedfs runner manager
 timed "the chart" hack/install.sh
-# One package at a time, since chaos kills what the others need.
+# One package at a time, since lifecycle and chaos kill what the others need.
 timed "the tests" hack/cluster.sh exec go test -tags e2e -count 1 -timeout 30m -p 1 -parallel 8 -v "$@"

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # install.sh [HELM FLAG...] installs or upgrades the chart on the throwaway cluster, in the
-# restricted namespace rote-system. It returns when a new manager is the only one.
+# restricted namespace rote-system. It returns when only new managers are left.
 set -euo pipefail
 # shellcheck source=hack/lib.sh
 source "$(dirname "$0")/lib.sh"

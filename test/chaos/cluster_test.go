@@ -4,6 +4,7 @@ package chaos
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os/exec"
 	"slices"
@@ -151,34 +152,33 @@ func (c cluster) strike(ctx context.Context, p *purchase, run *v1alpha1.Run) err
 	return nil // The proxy drops the reply.
 }
 
-// crash kills a part of the chart. Its pod goes too, or the kubelet would wait longer after each kill.
+// crash kills every replica of a part of the chart. The pods go too, or the kubelet would wait longer after each kill.
 func (c cluster) crash(ctx context.Context, component string) error {
-	pod, err := c.kill(ctx, client.InNamespace(c.system), client.MatchingLabels{"app.kubernetes.io/component": component})
-	if err != nil {
-		return err
+	pods, err := c.kill(ctx, client.InNamespace(c.system), client.MatchingLabels{"app.kubernetes.io/component": component})
+	for i := range pods {
+		err = errors.Join(err, c.Delete(ctx, &pods[i], client.GracePeriodSeconds(1)))
 	}
-	return c.Delete(ctx, pod, client.GracePeriodSeconds(1))
+	return err
 }
 
-// kill sends SIGKILL to a pod's container, so that it has no last word.
-func (c cluster) kill(ctx context.Context, selection ...client.ListOption) (pod *corev1.Pod, err error) {
+// kill sends SIGKILL to the containers of the pods that run, so that they have no last word.
+func (c cluster) kill(ctx context.Context, selection ...client.ListOption) (running []corev1.Pod, err error) {
 	err = c.awaitPods(ctx, func(pods []corev1.Pod) bool {
-		i := slices.IndexFunc(pods, func(p corev1.Pod) bool {
-			return p.DeletionTimestamp == nil && len(p.Status.ContainerStatuses) > 0 && p.Status.ContainerStatuses[0].State.Running != nil
+		running = slices.DeleteFunc(pods, func(p corev1.Pod) bool {
+			return p.DeletionTimestamp != nil || len(p.Status.ContainerStatuses) == 0 || p.Status.ContainerStatuses[0].State.Running == nil
 		})
-		if i >= 0 {
-			pod = &pods[i]
-		}
-		return i >= 0
+		return len(running) > 0
 	}, selection...)
 	if err != nil {
 		return nil, err
 	}
-	_, id, _ := strings.Cut(pod.Status.ContainerStatuses[0].ContainerID, "://")
-	if out, err := exec.CommandContext(ctx, harness.Path("hack/cluster.sh"), "kill", id).CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("killing pod %s: %w: %s", pod.Name, err, out)
+	for _, pod := range running {
+		_, id, _ := strings.Cut(pod.Status.ContainerStatuses[0].ContainerID, "://")
+		if out, err := exec.CommandContext(ctx, harness.Path("hack/cluster.sh"), "kill", id).CombinedOutput(); err != nil {
+			return nil, fmt.Errorf("killing pod %s: %w: %s", pod.Name, err, out)
+		}
 	}
-	return pod, nil
+	return running, nil
 }
 
 func (c cluster) awaitPods(ctx context.Context, done func([]corev1.Pod) bool, selection ...client.ListOption) error {

@@ -83,9 +83,9 @@ const rotesObjects = "rote,jobs,pods,events,configmaps"
 func allKept(t *testing.T, ns *harness.Namespace, runs ...*v1alpha1.Run) map[string]string {
 	t.Helper()
 	kept := map[string]string{
-		"the objects":       ns.Kubectl("get", rotesObjects, "--output=yaml"),
-		"the runners' logs": ns.Kubectl("logs", "--selector=batch.kubernetes.io/job-name", "--tail=-1"),
-		"the manager's log": harness.System(t).Kubectl("logs", "deployment/rote-manager"),
+		"the objects":        ns.Kubectl("get", rotesObjects, "--output=yaml"),
+		"the runners' logs":  ns.Kubectl("logs", "--selector=batch.kubernetes.io/job-name", "--tail=-1"),
+		"the managers' logs": harness.ManagerLogs(t),
 	}
 	for place, text := range kept {
 		if text == "" {

@@ -42,7 +42,7 @@ metadata:
 			n.report("logs", "--selector=batch.kubernetes.io/job-name", "--prefix", "--tail=40")
 			System(tb).report("logs", managers, "--tail=40")
 		}
-		n.Kubectl("delete", "namespace", name, "--wait=false")
+		n.Kubectl("delete", "namespace", name, "--wait=false", "--ignore-not-found")
 	})
 	return n
 }

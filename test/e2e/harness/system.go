@@ -10,15 +10,18 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
+	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"rote.dev/rote/api/v1alpha1"
@@ -56,11 +59,37 @@ func Upgrade(tb testing.TB, flags ...string) {
 	}
 }
 
-// ManagerPeakMemory returns the most resident memory that the running manager has had, in bytes.
+// Uninstall removes the release. Upgrade installs it again.
+func Uninstall(tb testing.TB) {
+	tb.Helper()
+	if _, err := command(tb, "", "helm", "uninstall", "rote", "--namespace="+System(tb).Name, "--wait"); err != nil {
+		tb.Fatal(err)
+	}
+}
+
+// Leader returns the name of the manager's pod that holds the lease.
+func Leader(tb testing.TB) (pod string) {
+	tb.Helper()
+	system := System(tb)
+	pods := strings.Fields(system.Kubectl("get", "pods", managers, "--output=jsonpath={.items[*].metadata.name}"))
+	Await(system, "a leader", func(lease *coordinationv1.Lease) bool {
+		pod, _, _ = strings.Cut(ptr.Deref(lease.Spec.HolderIdentity, ""), "_")
+		return slices.Contains(pods, pod)
+	}, "lease/manager.rote.dev")
+	return pod
+}
+
+// ManagerLogs returns all that every manager has said.
+func ManagerLogs(tb testing.TB) string {
+	tb.Helper()
+	return System(tb).Kubectl("logs", managers, "--container=manager", "--tail=-1")
+}
+
+// ManagerPeakMemory returns the most resident memory that the leading manager has had, in bytes.
 func ManagerPeakMemory(tb testing.TB) int64 {
 	tb.Helper()
 	system := System(tb)
-	pod := Get[corev1.PodList](system, "pods", managers).Items[0]
+	pod := Get[corev1.Pod](system, "pod", Leader(tb))
 	if restarts := pod.Status.ContainerStatuses[0].RestartCount; restarts > 0 {
 		tb.Fatalf("the manager has restarted %d times, so its peak is lost", restarts)
 	}
