@@ -118,7 +118,7 @@ linters:
             - {pkg: k8s.io/client-go, desc: only the controllers and the SDK talk to a cluster}
             - {pkg: sigs.k8s.io/controller-runtime, desc: only the controllers and the SDK talk to a cluster}
         memory:
-          files: ["${config-path}/internal/ledger/**", "${config-path}/internal/previous/**", "!$test"]
+          files: ["${config-path}/internal/ledger/**", "${config-path}/internal/previous/**", "${config-path}/internal/webhook/**", "!$test"]
           list-mode: lax
           allow:
             - rote.dev/rote/api

@@ -32,6 +32,7 @@ type backend interface {
 	// respond adds to spec.responses, provided that the Run still waits for that answer.
 	respond(ctx context.Context, run *v1alpha1.Run, response v1alpha1.Response) error
 	cancel(ctx context.Context, run *v1alpha1.Run) error
+	resend(ctx context.Context, run *v1alpha1.Run, manifests *Manifests) (*v1alpha1.Delivery, error)
 	live(ctx context.Context, run *v1alpha1.Run) (*websocket.Conn, error)
 	// subject finds what a Request means to run, and carryOut creates its Run and sees it to the end.
 	subject(ctx context.Context, req Request) (subject, error)

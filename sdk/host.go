@@ -38,6 +38,9 @@ type host struct {
 	endTurn func()
 	// editing guards the Run while a question waits, since a person who takes control then causes a Commit.
 	editing sync.Mutex
+	// asking says that one does.
+	asking  bool
+	courier courier
 }
 
 func (h *host) Report(progress Progress) {
@@ -147,6 +150,9 @@ func (h *host) Ask(ctx context.Context, question protocol.Question) (protocol.An
 	run := h.request.Run
 	waiting := plan.WaitingFor(run, question, h.state.URL, time.Now())
 	plan.Await(run, waiting, time.Now())
+	h.courier.announce(run)
+	h.asking = true
+	defer func() { h.asking = false }()
 	var answer Answer
 	err := h.save(ctx)
 	if err == nil {

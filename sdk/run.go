@@ -18,7 +18,7 @@ import (
 	"rote.dev/rote/runner"
 )
 
-func (l local) carryOut(ctx context.Context, req Request) (*v1alpha1.Run, error) {
+func (l local) carryOut(ctx context.Context, req Request) (finished *v1alpha1.Run, err error) {
 	l.chrome.start()
 	s, err := l.pick(req)
 	if err != nil {
@@ -31,6 +31,9 @@ func (l local) carryOut(ctx context.Context, req Request) (*v1alpha1.Run, error)
 	h.request.Store = l.state
 	run := h.request.Run
 	work, err := l.resolve(ctx, h)
+	if err == nil {
+		err = h.hireCourier(ctx)
+	}
 	if err != nil {
 		return nil, s.refused(err)
 	}
@@ -42,6 +45,7 @@ func (l local) carryOut(ctx context.Context, req Request) (*v1alpha1.Run, error)
 		return nil, err
 	}
 	defer h.claim.release()
+	defer func() { err = cmp.Or(err, h.announceEnd(ctx, finished)) }()
 	ctx, release := withReason(ctx)
 	defer release()
 	ctx, stop := h.untilCancelled(ctx)

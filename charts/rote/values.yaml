@@ -59,6 +59,13 @@ runner:
     # More egress rules, as in a NetworkPolicy: a private S3 endpoint, an intranet site, a proxy, a model.
     egress: []
 
+# Webhooks go only to public addresses, unless they are allowed here.
+webhooks:
+  # Addresses, ranges, host names and *.domains, such as 10.20.0.0/16 or hooks.billing.svc.
+  allow: []
+  # Public ranges that count as private, such as those of your nodes, pods or Services.
+  internal: []
+
 serviceAccount:
   # For workload identity, such as eks.amazonaws.com/role-arn.
   annotations: {}

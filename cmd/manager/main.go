@@ -26,6 +26,7 @@ import (
 	"rote.dev/rote/controllers/gateway"
 	"rote.dev/rote/internal/blob"
 	"rote.dev/rote/internal/plan"
+	"rote.dev/rote/internal/webhook"
 )
 
 type settings struct {
@@ -33,6 +34,7 @@ type settings struct {
 	served                                       []string
 	runner                                       controllers.RunnerImage
 	bucket                                       blob.S3Options
+	reach                                        webhook.Reach
 	gatewayService, gatewaySecret                string
 	gatewayAddress, probeAddress, metricsAddress string
 	leaderElect                                  bool
@@ -68,15 +70,21 @@ func readSettings() (settings, error) {
 	flag.StringVar(&s.probeAddress, "health-probe-bind-address", ":8081", "where /healthz and /readyz are served")
 	flag.StringVar(&s.metricsAddress, "metrics-bind-address", ":8080", "where /metrics is served; 0 turns it off")
 	served := flag.String("namespaces", "", "the only namespaces to serve, separated by commas; by default, all")
+	allow := flag.String("webhook-allow", "", "the private addresses, ranges, host names and *.domains that webhooks may go to, separated by commas")
+	internal := flag.String("webhook-internal", "", "public ranges that count as private for webhooks, separated by commas")
 	flag.Parse()
-	s.served = strings.Fields(strings.ReplaceAll(*served, ",", " "))
+	var err error
+	if s.reach, err = webhook.ParseReach(list(*allow), list(*internal)); err != nil {
+		return s, fmt.Errorf("--webhook-allow or --webhook-internal: %w", err)
+	}
+	s.served = list(*served)
 	for _, name := range s.served {
 		if len(validation.IsDNS1123Label(name)) > 0 {
 			return s, fmt.Errorf("--namespaces has %q, which is not a namespace's name", name)
 		}
 	}
 	s.runner.PullPolicy = corev1.PullPolicy(*policy)
-	s.runner.PullSecrets = strings.Fields(strings.ReplaceAll(*pullSecrets, ",", " "))
+	s.runner.PullSecrets = list(*pullSecrets)
 	switch {
 	case s.namespace == "":
 		return s, errors.New("set POD_NAMESPACE to the namespace that the manager runs in")
@@ -89,6 +97,8 @@ func readSettings() (settings, error) {
 	}
 	return s, nil
 }
+
+func list(commas string) []string { return strings.Fields(strings.ReplaceAll(commas, ",", " ")) }
 
 func run(ctx context.Context, s settings) error {
 	bucket, err := blob.NewS3(ctx, s.bucket)
@@ -125,7 +135,7 @@ func run(ctx context.Context, s settings) error {
 		return err
 	}
 	err = errors.Join(
-		controllers.Setup(ctx, mgr, controllers.Options{Runner: s.runner, Bucket: bucket, Gateway: identity.Endpoint, GatewayService: service, Clock: clock.RealClock{}}),
+		controllers.Setup(ctx, mgr, controllers.Options{Runner: s.runner, Bucket: bucket, Reach: s.reach, Gateway: identity.Endpoint, GatewayService: service, Clock: clock.RealClock{}}),
 		mgr.Add(&gateway.Server{
 			Client: live, Objects: func(namespace string) plan.Objects { return controllers.Objects(live, namespace) },
 			Namespaces: scope.Served,

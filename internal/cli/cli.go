@@ -55,7 +55,11 @@ func Main() int {
 	signal.Ignore(syscall.SIGPIPE)
 
 	a := &app{out: newConsole(os.Stdout), err: newConsole(os.Stderr), interrupt: stop}
-	command, err := a.root().ExecuteContextC(ctx)
+	root := a.root()
+	if program() == completerName {
+		root.SetArgs(append([]string{cobra.ShellCompRequestCmd}, os.Args[1:]...))
+	}
+	command, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return exitSucceeded
 	}
@@ -76,7 +80,7 @@ func Main() int {
 func (a *app) complain(err error) {
 	for line := range strings.Lines(err.Error()) {
 		if line = strings.TrimSpace(line); line != "" {
-			a.err.line("%s %s", a.err.paint(red, "rote:"), line)
+			a.err.line("%s %s", a.err.paint(red, "rote:"), asCalled(line))
 		}
 	}
 }
@@ -95,7 +99,7 @@ After that it replays the Script with no model. Start with: rote demo`,
 	root.SetVersionTemplate("rote {{.Version}}\n")
 	root.PersistentFlags().StringVar(&a.stateDir, "state", "", "the `DIR` for learned Scripts, Runs and artifacts (default: rote in your data folder)")
 	a.where.addTo(root)
-	root.AddCommand(a.approveCommand(), a.denyCommand(), a.answerCommand(), a.cancelCommand(), a.retryCommand(), a.scriptCommand(), a.insightsCommand(), a.viewCommand())
+	root.AddCommand(a.approveCommand(), a.denyCommand(), a.answerCommand(), a.cancelCommand(), a.retryCommand(), a.resendCommand(), a.scriptCommand(), a.insightsCommand(), a.viewCommand())
 	root.AddCommand(a.listCommand(), a.showCommand(), a.logsCommand(), a.compareCommand(), a.exportCommand())
 	root.AddCommand(a.runCommand(), a.importCommand(), a.recordCommand(), a.validateCommand(), a.doctorCommand(), a.demoCommand(), &cobra.Command{
 		Use:   "version",
@@ -103,6 +107,11 @@ After that it replays the Script with no model. Start with: rote demo`,
 		Args:  cobra.NoArgs,
 		Run:   func(*cobra.Command, []string) { a.out.line("rote %s", version()) },
 	})
+	if isPlugin() {
+		root.AddCommand(a.pluginCompletionCommand())
+	}
+	helpAsCalled(root)
+	a.addCompletion(root)
 	return root
 }
 
@@ -135,5 +144,5 @@ func (a *app) withClient(do func(ctx context.Context, client *sdk.Client, args [
 }
 
 func (a *app) notice(format string, args ...any) {
-	a.err.line("%s %s", a.err.paint(yellow, "note:"), fmt.Sprintf(format, args...))
+	a.err.line("%s %s", a.err.paint(yellow, "note:"), fmt.Sprintf(asCalled(format), args...))
 }

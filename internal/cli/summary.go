@@ -11,11 +11,12 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	"rote.dev/rote/api/v1alpha1"
+	"rote.dev/rote/internal/plan"
 	"rote.dev/rote/internal/protocol"
 )
 
 // summarise says how a Run ended, and where its results are.
-func summarise(out *console, run *v1alpha1.Run, took time.Duration, scriptFile string) {
+func (a *app) summarise(out *console, run *v1alpha1.Run, took time.Duration, scriptFile string) {
 	status := &run.Status
 	succeeded := status.Phase == v1alpha1.PhaseSucceeded
 	spent := "no model call"
@@ -27,7 +28,7 @@ func summarise(out *console, run *v1alpha1.Run, took time.Duration, scriptFile s
 	}
 	out.line("%s %s after %s, with %s", out.mark(succeeded), out.paint(bold, verdict(status)), duration(took), spent)
 	for line := range strings.Lines(status.Message) {
-		out.line("  %s", strings.TrimRight(line, "\n"))
+		out.line("  %s", asCalled(strings.TrimRight(line, "\n")))
 	}
 
 	row := func(name, value string) { out.line("  %s %s", out.paint(faint, fmt.Sprintf("%-9s", name)), value) }
@@ -45,10 +46,13 @@ func summarise(out *console, run *v1alpha1.Run, took time.Duration, scriptFile s
 		row("Recovered", fmt.Sprintf("%d by selector, %d by model, %d by agent", r.Selector, r.Model, r.Agent))
 	}
 	if status.Learned != nil && status.Mode == v1alpha1.ModeReplay {
-		row("Learned", status.Learned.Name+"; see: rote script show "+run.Spec.AutomationRef.Name)
+		row("Learned", status.Learned.Name+"; see: "+a.hint(run.Namespace, "script", "show", run.Spec.AutomationRef.Name))
 	}
 	if scriptFile != "" {
 		row("Script", scriptFile)
+	}
+	for _, event := range plan.Deliveries(run) {
+		row("Webhook", describeDelivery(&event))
 	}
 	if status.Artifacts == "" {
 		return

@@ -86,6 +86,9 @@ func Resolve(ctx context.Context, req Request, decision Decision) (protocol.Work
 	if work.Browser, err = r.browser(ctx); err != nil {
 		return protocol.Work{}, err
 	}
+	if _, err := r.receiver(ctx); err != nil {
+		return protocol.Work{}, err
+	}
 	if decision.Mode == v1alpha1.ModeReplay {
 		work.Script, err = r.pinned(ctx, decision.Script)
 	} else {
@@ -161,14 +164,22 @@ func Check(ctx context.Context, req Request) error {
 			return err
 		}
 	}
+	if _, err := r.receiver(ctx); err != nil {
+		return err
+	}
 	_, err = r.browser(ctx)
 	return err
 }
 
 // CheckModel reports why the Automation has no model to explore with.
 func CheckModel(ctx context.Context, req Request) error {
-	_, err := (&resolver{Request: req}).model(ctx)
+	_, err := ResolveModel(ctx, req)
 	return err
+}
+
+// ResolveModel returns the model that the Automation's Runs would use.
+func ResolveModel(ctx context.Context, req Request) (*protocol.Model, error) {
+	return (&resolver{Request: req}).model(ctx)
 }
 
 // resolver holds what one resolution has read, so that each object is read once and seen in one version.

@@ -41,15 +41,15 @@ func FindDelivery(run *v1alpha1.Run, id string) *v1alpha1.Delivery {
 func NextDelivery(run *v1alpha1.Run) (next *v1alpha1.Delivery) {
 	all := Deliveries(run)
 	for i := range all {
-		if d := &all[i]; d.State == v1alpha1.DeliveryPending && (next == nil || Due(d).Before(Due(next))) {
+		if d := &all[i]; d.State == v1alpha1.DeliveryPending && (next == nil || TryTime(d).Before(TryTime(next))) {
 			next = d
 		}
 	}
 	return next
 }
 
-// Due is when a pending event is to be tried.
-func Due(d *v1alpha1.Delivery) time.Time { return cmp.Or(d.NextTryTime, &d.Time).Time }
+// TryTime is when a pending event is to be tried.
+func TryTime(d *v1alpha1.Delivery) time.Time { return cmp.Or(d.NextTryTime, &d.Time).Time }
 
 // EventID names what a Run's status has to tell, and is empty unless the Run waits or has ended.
 func EventID(run *v1alpha1.Run, status *v1alpha1.RunStatus) string {

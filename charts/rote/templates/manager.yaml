@@ -49,6 +49,11 @@ spec:
         {{- with .Values.namespaces }}
         - {{ printf "--namespaces=%s" (join "," .) | quote }}
         {{- end }}
+        {{- range $flag, $entries := .Values.webhooks }}
+        {{- with $entries }}
+        - {{ printf "--webhook-%s=%s" $flag (join "," .) | quote }}
+        {{- end }}
+        {{- end }}
         - --gateway-service={{ $name }}-gateway
         - --gateway-tls-secret={{ $name }}-gateway-tls
         - {{ printf "--runner-image=%s" (include "rote.image" (list . .Values.runner.image)) | quote }}
