@@ -26,7 +26,7 @@ func Parse(name, text string) (*Manifests, error) {
 type Options struct {
 	// StateDir is the state folder. The default is rote, in the user's data folder.
 	StateDir string
-	// Cluster, if set, is where Runs are created, found and answered. Validate and Doctor stay on this machine.
+	// Cluster, if set, is where Runs are created, found and answered.
 	Cluster *Cluster
 }
 

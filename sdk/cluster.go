@@ -48,11 +48,7 @@ type cluster struct {
 }
 
 func newCluster(options Cluster) (*cluster, error) {
-	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath, rules.MigrationRules = options.Kubeconfig, nil
-	overrides := &clientcmd.ConfigOverrides{CurrentContext: options.Context}
-	overrides.Context.Namespace = options.Namespace
-	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides)
+	loader := options.loader()
 	config, err := loader.ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
 		return nil, inputErrorf("no cluster is configured; set KUBECONFIG, or give --kubeconfig")
@@ -137,16 +133,16 @@ func plain(run *v1alpha1.Run) *v1alpha1.Run {
 }
 
 func (c *cluster) runs(ctx context.Context, name string) ([]*v1alpha1.Run, error) {
-	runs, err := c.listRuns(ctx, name)
+	runs, err := c.listRuns(ctx, c.namespace, name)
 	if err == nil && len(runs) == 0 && name != "" {
-		return c.listRuns(ctx, "")
+		return c.listRuns(ctx, c.namespace, "")
 	}
 	return runs, err
 }
 
-func (c *cluster) listRuns(ctx context.Context, name string) (runs []*v1alpha1.Run, err error) {
+func (c *cluster) listRuns(ctx context.Context, namespace, name string) (runs []*v1alpha1.Run, err error) {
 	for next := ""; ; {
-		request := c.request("GET", "runs", c.namespace).Param("limit", "2000").Param("continue", next)
+		request := c.request("GET", "runs", namespace).Param("limit", "2000").Param("continue", next)
 		if name != "" {
 			request = named(request, name)
 		}

@@ -15,10 +15,16 @@ type Finding struct {
 	Detail string
 	// Err gives the cause and the cure.
 	Err error
+	// Skipped says that the check could not be made, and Detail why.
+	Skipped bool
 }
 
 // Doctor starts Chrome, writes to the state folder and, if the environment names a model, makes one tiny call to it.
+// On a cluster it checks the installation instead, as far as the caller has the right to.
 func (c *Client) Doctor(ctx context.Context) []Finding {
+	if on, ok := c.backend.(*cluster); ok {
+		return on.doctor(ctx)
+	}
 	chrome := c.chrome.start()
 	folder := Finding{Subject: "State", Detail: c.state.Path(""), Err: c.state.open(ctx)}
 	if folder.Err == nil {

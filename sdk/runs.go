@@ -19,8 +19,19 @@ const MaxAnswer = 1024
 // Runs lists the Runs of the state folder, or of the cluster's namespace, oldest first.
 func (c *Client) Runs(ctx context.Context) ([]*v1alpha1.Run, error) { return c.sortedRuns(ctx, "") }
 
+// AllRuns is Runs for every namespace of a cluster.
+func (c *Client) AllRuns(ctx context.Context) ([]*v1alpha1.Run, error) {
+	if on, ok := c.backend.(*cluster); ok {
+		return oldestFirst(on.listRuns(ctx, "", ""))
+	}
+	return c.Runs(ctx)
+}
+
 func (c *Client) sortedRuns(ctx context.Context, name string) ([]*v1alpha1.Run, error) {
-	runs, err := c.backend.runs(ctx, name)
+	return oldestFirst(c.backend.runs(ctx, name))
+}
+
+func oldestFirst(runs []*v1alpha1.Run, err error) ([]*v1alpha1.Run, error) {
 	slices.SortStableFunc(runs, func(a, b *v1alpha1.Run) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
 	return runs, err
 }

@@ -14,10 +14,12 @@ import (
 
 // Validate checks every Automation, Script and Run, and what they refer to. It starts and writes nothing.
 // It does not ask for a model, nor for the inputs that an Automation leaves to its Runs.
+// On a cluster, what the files refer to need not be in them, and the API server tries each object in a dry run.
 func (c *Client) Validate(ctx context.Context, m *Manifests) error {
 	if len(m.Automations)+len(m.Scripts)+len(m.Runs) == 0 {
 		return asInputError(errors.New("the files hold no Automation, Script or Run; name the files that do"))
 	}
+	on, onCluster := c.backend.(*cluster)
 	var faults []error
 	// An Automation meets the faults of its Script again, and a Run those of its Automation.
 	var add func(error)
@@ -26,7 +28,7 @@ func (c *Client) Validate(ctx context.Context, m *Manifests) error {
 			for _, part := range joined.Unwrap() {
 				add(part)
 			}
-		} else if err != nil && !slices.ContainsFunc(faults, func(seen error) bool { return seen.Error() == err.Error() }) {
+		} else if err != nil && (!onCluster || !elsewhere(err)) && !slices.ContainsFunc(faults, func(seen error) bool { return seen.Error() == err.Error() }) {
 			faults = append(faults, err)
 		}
 	}
@@ -37,7 +39,14 @@ func (c *Client) Validate(ctx context.Context, m *Manifests) error {
 		add(c.check(ctx, m, a))
 	}
 	for _, run := range m.Runs {
-		add(c.check(ctx, m, run))
+		if onCluster && find(m.Automations, run.Namespace, run.Spec.AutomationRef.Name) == nil {
+			add(located(m, run, plan.ValidateRun(run)))
+		} else {
+			add(c.check(ctx, m, run))
+		}
+	}
+	if onCluster && len(faults) == 0 {
+		return on.dryRunAll(ctx, m)
 	}
 	return asInputError(errors.Join(faults...))
 }

@@ -66,6 +66,7 @@ func (s *Server) Start(ctx context.Context) error {
 	mux.Handle("POST "+protocol.PathVerdict, route(s, slots, s.verdict))
 	mux.Handle("POST "+protocol.PathUpload, route(s, slots, s.upload))
 	mux.Handle("POST "+protocol.PathResult, route(s, slots, s.result))
+	mux.Handle("GET "+protocol.PathHealth, s.health(ctx))
 	s.serveVisitors(ctx, mux)
 	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
 		http.Error(w, "the gateway has no such call; use the runner image of the manager's version", http.StatusNotFound)

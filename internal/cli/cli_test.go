@@ -25,7 +25,7 @@ import (
 
 func TestMain(m *testing.M) {
 	main := func() { os.Exit(Main()) }
-	testscript.Main(m, map[string]func(){"rote": main, "kubectl-rote": main})
+	testscript.Main(m, map[string]func(){"rote": main, pluginName: main, completerName: main})
 }
 
 // TestCommands runs each file of testdata with real Chrome. Every one starts with:

@@ -51,7 +51,7 @@ func (c *console) line(format string, args ...any) {
 			args[i] = harmless(text)
 		}
 	}
-	fmt.Fprintf(c.file, format+"\n", args...)
+	fmt.Fprintf(c.file, asCalled(format)+"\n", args...)
 }
 
 // table prints rows in aligned columns.

@@ -131,7 +131,7 @@ func (a *app) demoCheckout(ctx context.Context, client *sdk.Client, site *demo.S
 		return fmt.Errorf("the Run was meant to stop at the total, but it ended as %s and the shop has %s", verdict(&run.Status), count(site.Orders(), "order"))
 	}
 	a.out.line("\nThe Run stopped before it paid the wrong price. See why with: %s", a.out.paint(bold, a.viewHint(run)))
-	a.out.line("Run your own with: rote run -f FILE")
+	a.out.line("Run your own with: %s", a.hint("", "run", "-f", "FILE"))
 	return nil
 }
 
@@ -176,7 +176,7 @@ func (a *app) demoFromRecording(portal string) (demoRequest, error) {
 	}
 	a.out.line("ROTE_MODEL is not set, so nothing is explored: the Runs replay a Playwright recording.")
 	a.out.line("To see a model work the Script out from a prompt, set ROTE_MODEL to provider/name, with its key.")
-	a.out.line("\n%s", a.out.paint(bold, "What `rote import "+demo.RecordingFile+"` makes of it"))
+	a.out.line("\n%s", a.out.paint(bold, asCalled("What `rote import ")+demo.RecordingFile+"` makes of it"))
 	for i, step := range imported.Script.Spec.Steps {
 		a.out.line("  %d. %s (%s)", i+1, step.Intent, string(imported.Risks[i]))
 	}
@@ -196,7 +196,7 @@ func (a *app) showRepair(ctx context.Context, client *sdk.Client, run *v1alpha1.
 	}
 	comparison, err := client.Compare(ctx, automation, run.Status.Script.Name, run.Status.Learned.Name)
 	if err == nil {
-		a.out.line("\n%s", a.out.paint(bold, "What the Run changed, as `rote script diff` shows it"))
+		a.out.line("\n%s", a.out.paint(bold, asCalled("What the Run changed, as `rote script diff` shows it")))
 		showComparison(a.out, comparison)
 	}
 	return err

@@ -64,6 +64,7 @@ func readRecording(path string) ([]byte, error) {
 
 // printImported writes the manifests, alone, to standard output.
 func (a *app) printImported(imported *sdk.Imported) error {
+	imported.Script.Namespace, imported.Automation.Namespace = a.where.options.Namespace, a.where.options.Namespace
 	manifests, err := imported.YAML()
 	if err != nil {
 		return err

@@ -31,11 +31,16 @@ func (a *app) listCommand() *cobra.Command {
 	search := set.String("search", "", "only Runs with this `TEXT` in their name, reason, outcome or message")
 	since := set.Duration("since", 0, "only Runs created within this `DURATION`, such as 24h")
 	limit := set.Uint("limit", 50, "list at most `N` Runs; 0 lists all")
+	everywhere := set.BoolP("all-namespaces", "A", false, "list the Runs of every namespace, with a column for it")
 	return a.finding(command, func(ctx context.Context, client *sdk.Client, args []string) (finding, error) {
 		if *phase != "" && !slices.ContainsFunc(phases, func(p v1alpha1.Phase) bool { return strings.EqualFold(string(p), *phase) }) {
 			return finding{}, usagef("--phase takes one of %v, not %q", phases, *phase)
 		}
-		all, err := client.Runs(ctx)
+		list := client.Runs
+		if *everywhere {
+			list = client.AllRuns
+		}
+		all, err := list(ctx)
 		runs := []*v1alpha1.Run{}
 		for _, run := range slices.Backward(all) {
 			status := &run.Status
@@ -52,16 +57,16 @@ func (a *app) listCommand() *cobra.Command {
 			a.notice("these are the newest %d of %d Runs; --limit 0 lists all", *limit, len(runs))
 			runs = runs[:*limit]
 		}
-		return finding{runs, func() error { a.showRuns(runs); return nil }}, err
+		return finding{runs, func() error { a.showRuns(runs, *everywhere); return nil }}, err
 	})
 }
 
-func (a *app) showRuns(runs []*v1alpha1.Run) {
+func (a *app) showRuns(runs []*v1alpha1.Run, namespaces bool) {
 	if len(runs) == 0 {
 		a.err.line("No Runs.")
 		return
 	}
-	rows := [][]string{{"RUN", "AUTOMATION", "STATUS", "MODE", "TOOK", "MODEL CALLS", "REPAIRS", "AGE"}}
+	rows := [][]string{{"NAMESPACE", "RUN", "AUTOMATION", "STATUS", "MODE", "TOOK", "MODEL CALLS", "REPAIRS", "AGE"}}
 	for _, run := range runs {
 		status := &run.Status
 		usage, repairs := cmp.Or(status.Usage, &v1alpha1.Usage{}), cmp.Or(status.Recoveries, &v1alpha1.Recoveries{})
@@ -70,9 +75,14 @@ func (a *app) showRuns(runs []*v1alpha1.Run) {
 			took = human.HumanDuration(status.CompletionTime.Sub(status.StartTime.Time))
 		}
 		rows = append(rows, []string{
-			run.Name, run.Spec.AutomationRef.Name, cmp.Or(verdict(status), string(v1alpha1.PhasePending)), cmp.Or(string(status.Mode), "-"), took,
+			run.Namespace, run.Name, run.Spec.AutomationRef.Name, cmp.Or(verdict(status), string(v1alpha1.PhasePending)), cmp.Or(string(status.Mode), "-"), took,
 			fmt.Sprint(usage.ModelCalls), fmt.Sprint(repairs.Selector + repairs.Model + repairs.Agent), human.HumanDuration(time.Since(run.CreationTimestamp.Time)),
 		})
+	}
+	if !namespaces {
+		for i := range rows {
+			rows[i] = rows[i][1:]
+		}
 	}
 	a.out.table(rows)
 }

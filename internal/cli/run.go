@@ -107,7 +107,7 @@ func (f *runFlags) addTo(command *cobra.Command) {
 	set.StringArrayVar(&f.inputs, "input", nil, "an input, as `name=value`; the value is JSON where the Automation's input is")
 	set.BoolVar(&f.approve, "approve", false, "say yes to each request for approval; a policy of Deny still holds")
 	set.BoolVar(&f.dryRun, "dry-run", false, "stop before the first step whose risk is approval")
-	set.BoolVar(&f.wait, "wait", false, "with no terminal to ask on, wait for rote approve, deny or answer")
+	set.BoolVar(&f.wait, "wait", false, asCalled("with no terminal to ask on, wait for rote approve, deny or answer"))
 	set.StringVarP(&f.output, "output", "o", "", "print the finished Run, alone, as `json|yaml`")
 }
 
@@ -168,7 +168,7 @@ func (a *app) watch(ctx context.Context, client *sdk.Client, req sdk.Request, su
 		return nil, err
 	}
 	if run.Status.Phase.Finished() {
-		summarise(summary, run, time.Since(start), client.ScriptFile(run))
+		a.summarise(summary, run, time.Since(start), client.ScriptFile(run))
 	}
 	if err != nil {
 		a.complain(err)

@@ -73,7 +73,7 @@ func (a *app) showRun(t traced, focus *trace.Window, all bool) {
 	out, run, events := a.out, t.Run, t.Trace.Events
 	out.line("%s of %s, attempt %d of %d", out.paint(bold, "Run "+run.Name), run.Spec.AutomationRef.Name, t.Trace.Attempt, len(t.Trace.Attempts))
 	if run.Status.Phase.Finished() {
-		summarise(out, run, milliseconds(events[len(events)-1].At), "")
+		a.summarise(out, run, milliseconds(events[len(events)-1].At), "")
 	} else {
 		out.line("%s %s", out.paint(yellow, string(cmp.Or(run.Status.Phase, v1alpha1.PhasePending))), run.Status.Message)
 	}

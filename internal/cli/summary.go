@@ -57,6 +57,10 @@ func (a *app) summarise(out *console, run *v1alpha1.Run, took time.Duration, scr
 	if status.Artifacts == "" {
 		return
 	}
+	if expired := plan.ArtifactsExpired(run); expired != "" {
+		row("Artifacts", expired)
+		return
+	}
 	folder := pathOf(status.Artifacts)
 	picture := filepath.Join(folder, protocol.LastPictureFile)
 	if _, err := os.Stat(picture); err == nil && !succeeded {

@@ -12,11 +12,13 @@ import (
 func (a *app) validateCommand() *cobra.Command {
 	var paths files
 	command := &cobra.Command{
-		Use:         "validate -f FILE...",
-		Annotations: onlyHere,
-		Short:       "Check manifests without running them",
+		Use:   "validate -f FILE...",
+		Short: "Check manifests without running them",
 		Long: `Check every Automation, Script and Run in the files, and the Secrets and ConfigMaps
 that they refer to. It needs no Chrome, model or cluster.
+
+On a cluster, what they refer to need not be in the files, and the API server tries each
+object in a dry run.
 
 The exit code is 0 if they are valid, and 2 if not.`,
 		RunE: a.withClient(func(ctx context.Context, client *sdk.Client, args []string) error {
