@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Writes everything that derives from the Go types, the RBAC markers and the chart.
+# Writes everything that derives from the Go types, the RBAC markers, the chart and the Lua scripts.
 # With --check, fails if that changed anything.
 set -euo pipefail
 # shellcheck source=hack/lib.sh
@@ -8,7 +8,7 @@ cd "$ROOT"
 need helm
 
 checksums() {
-  cksum api/*/zz_generated.*.go config/{crd/bases,rbac,manager}/* charts/rote/generated/* 2>/dev/null || true
+  cksum api/*/zz_generated.*.go config/{crd/bases,rbac,manager}/* charts/rote/generated/* argocd/argocd-cm.yaml 2>/dev/null || true
 }
 before=$(checksums)
 
@@ -40,6 +40,8 @@ keep config/rbac/role.yaml "$rendered/rbac.yaml"
 keep config/rbac/access.yaml "$rendered/access.yaml"
 keep config/rbac/admission.yaml "$rendered/admission.yaml"
 keep config/manager/manager.yaml "$rendered"/*.yaml
+
+hack/argocd-cm.sh >argocd/argocd-cm.yaml
 
 if [[ ${1:-} == --check ]] && ! stale=$(diff <(echo "$before") <(checksums)); then
   die "generated files were out of date; they are rewritten now, so commit them:

@@ -100,6 +100,8 @@ need() {
       xvfb) { have Xvfb && have xdotool && { have chromium || have google-chrome; }; } || from_debian xvfb xdotool chromium ||
         die "the recorder's tests work a real window. Install Xvfb, xdotool and Chromium (on Debian: sudo apt-get install xvfb xdotool chromium)." ;;
       kind) have kind || from_go kind sigs.k8s.io/kind@v0.33.0 || die "kind is missing. Put it on PATH." ;;
+      luacheck) have luacheck || from_debian lua-check ||
+        die "luacheck is missing. Put it on PATH (on Debian: sudo apt-get install lua-check; or brew install luacheck)." ;;
       ruff) have ruff || from_conda ruff=0.16 ruff || die "ruff is missing. Put it on PATH, or install micromamba, which can fetch it." ;;
       shellcheck) have shellcheck || from_conda shellcheck=0.11 shellcheck || from_debian shellcheck ||
         die "shellcheck is missing. Put it on PATH, or install micromamba, which can fetch it." ;;

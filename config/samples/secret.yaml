@@ -1,10 +1,11 @@
+# The one account of the portal that `rote demo --serve` serves.
 apiVersion: v1
 kind: Secret
 metadata:
   name: portal
   annotations:
     # The only place that these values may go.
-    rote.dev/origins: https://portal.example
+    rote.dev/origins: http://127.0.0.1:8080
 stringData:
-  username: your-user-name
-  password: your-password
+  username: accounts@acme.example
+  password: heron-Quillfeather-4821

@@ -25,11 +25,14 @@ const (
 var pages embed.FS
 
 // Site is the vendor portal: a sign-in at /login, a table of invoices with their PDFs at /invoices, and a shop at /shop.
+// It also stands in for a council's form, at /permit, and for a receiver of webhooks, at /hooks.
 type Site struct {
 	http.Handler
 	redesigned atomic.Bool
 	expired    atomic.Bool
 	orders     atomic.Int64
+	permits    atomic.Int64
+	delivered  atomic.Value
 	pages      *template.Template
 	// One account needs only one session, so signing in any number of times takes no memory.
 	session string
@@ -52,6 +55,8 @@ func Portal() *Site {
 	}))
 	mux.HandleFunc("GET /invoices/{month}/pdf", p.signedIn(serveInvoice))
 	p.openShop(mux)
+	p.openCouncil(mux)
+	p.receiveHooks(mux)
 	return p
 }
 

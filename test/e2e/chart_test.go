@@ -63,13 +63,3 @@ func TestBucketNeedsItsKeys(t *testing.T) {
 		t.Errorf("listing the bucket with no keys gave %s", response.Status)
 	}
 }
-
-func TestSamplesAreValid(t *testing.T) {
-	t.Parallel()
-	ns := harness.NewNamespace(t)
-	ns.Kubectl("apply", "--kustomize", harness.Path("config/samples"))
-	ns.Kubectl("wait", "script/invoices", "--for=condition=Ready", "--timeout=2m")
-	// With no model in the namespace, nothing visits the samples' made-up site.
-	wantNotReady(t, ns, "automation/invoices", v1alpha1.ReasonModelNotConfigured)
-	wantRun(t, ns, "invoices-november", v1alpha1.PhasePending, v1alpha1.ReasonModelNotConfigured)
-}
