@@ -13,6 +13,7 @@ old=$(kubectl get pods "${managers[@]}" --output name)
 say "installing the chart"
 # The tags never change, so it takes the annotation to bring in a rebuilt image.
 if ! quietly helm upgrade --install rote "$ROOT/charts/rote" --namespace rote-system --wait --timeout 4m \
+  --set-string "webhooks.allow={$ROTE_CLUSTER_HOST}" \
   --values "$ROOT/hack/cluster/values.yaml" --set-string "manager.podAnnotations.installed=$(date +%s)" "$@"; then
   kubectl get pods,events --namespace rote-system >&2
   kubectl logs "${managers[@]}" --tail 30 >&2 || true
