@@ -2,6 +2,7 @@ package sdk
 
 import (
 	"context"
+	"strings"
 
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/protocol"
@@ -58,11 +59,15 @@ func (r *Request) started(run *v1alpha1.Run) {
 	}
 }
 
-// waitingNote says how someone else can answer. run is the arguments that name the Run.
-func waitingNote(run string, question Question) Progress {
-	how := "answer " + run
+// waitingNote says how someone else can answer.
+func (r Request) waitingNote(run *v1alpha1.Run, question Question) Progress {
+	words := []string{"answer", run.Name}
 	if question.Approval {
-		how = "approve " + run + " --id " + question.ID
+		words = []string{"approve", run.Name, "--id", question.ID}
 	}
-	return Progress{Message: "Waiting for rote " + how + ": " + question.Message}
+	command := "rote " + strings.Join(words, " ")
+	if r.Hint != nil {
+		command = r.Hint(run.Namespace, words...)
+	}
+	return Progress{Message: "Waiting for " + command + ": " + question.Message}
 }

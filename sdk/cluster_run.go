@@ -211,7 +211,7 @@ func (f *follower) relay(run *v1alpha1.Run) *Request {
 			if !errors.Is(err, ErrNoOneToAsk) {
 				f.req.report(Progress{Message: "The answer was not taken: " + err.Error()})
 			}
-			f.req.report(waitingNote("--cluster -n "+run.Namespace+" "+run.Name, question))
+			f.req.report(f.req.waitingNote(run, question))
 		}
 		return answer, err
 	}}

@@ -184,7 +184,7 @@ func (h *host) awaitAnswer(ctx context.Context, question protocol.Question, wait
 			switch {
 			case err == nil, errors.Is(err, fs.ErrExist), ctx.Err() != nil:
 			case errors.Is(err, ErrNoOneToAsk) && h.caller.Wait:
-				h.Report(waitingNote(run.Name, waiting))
+				h.Report(h.caller.waitingNote(run, waiting))
 			case errors.Is(err, ErrNoOneToAsk):
 				return Answer{}, err
 			default:

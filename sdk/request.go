@@ -46,6 +46,8 @@ type Request struct {
 	// Wait keeps a question open for Client.Respond when there is no Ask, or Ask returns ErrNoOneToAsk.
 	// Without it the Run then fails. On a cluster a Run always waits.
 	Wait bool
+	// Hint words a command of rote's for a note, with the flags that reach the Run. Without it, a note has none.
+	Hint func(namespace string, words ...string) string
 	// Started, if set, is called once with the Run as it starts.
 	Started func(*v1alpha1.Run)
 	// Retrying, if set, is called when an attempt has failed and another is due at status.retryTime.

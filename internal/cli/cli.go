@@ -97,7 +97,7 @@ After that it replays the Script with no model. Start with: rote demo`,
 		PersistentPreRun: func(*cobra.Command, []string) { a.begun = true },
 	}
 	root.SetVersionTemplate("rote {{.Version}}\n")
-	root.PersistentFlags().StringVar(&a.stateDir, "state", "", "the `DIR` for learned Scripts, Runs and artifacts (default: rote in your data folder)")
+	root.PersistentFlags().StringVar(&a.stateDir, "state", "", "the `DIR` for learned Scripts, Runs and artifacts (default: rote/ in your data folder)")
 	a.where.addTo(root)
 	root.AddCommand(a.approveCommand(), a.denyCommand(), a.answerCommand(), a.cancelCommand(), a.retryCommand(), a.resendCommand(), a.scriptCommand(), a.insightsCommand(), a.viewCommand())
 	root.AddCommand(a.listCommand(), a.showCommand(), a.logsCommand(), a.compareCommand(), a.exportCommand())

@@ -188,7 +188,7 @@ func TestCluster(t *testing.T) {
 		p := s.start("kubectl-rote run -n answer -f shop.yaml --approve")
 		run := s.created()
 		s.ask(run, "first", false)
-		p.shows("Waiting for rote answer")
+		p.shows("Waiting for kubectl rote answer " + run.Name + " -n answer: ")
 		s.pipe(textedCode, "kubectl-rote answer -n answer sh").exits(0)
 		s.answered(run, "first", code)
 		s.start("kubectl-rote deny -n answer sh").exits(2, "answered already")
@@ -218,6 +218,10 @@ func TestCluster(t *testing.T) {
 		p.exits(1, "has been deleted")
 	})
 
+	scene("plugin", playPlugin)
+	scene("completion", playCompletion)
+	scene("doctor", func(s *stage) { playDoctor(s, env) })
+
 	scene("cancel", func(s *stage) {
 		for _, byCommand := range []bool{false, true} {
 			p := s.atTerminal("rote run --cluster -n cancel shop")
@@ -241,7 +245,7 @@ func TestCluster(t *testing.T) {
 		s.start("rote run --cluster --context other shop").exits(2, `"other" does not exist`)
 		s.start("rote run --cluster --kubeconfig absent shop").exits(2, "absent")
 		s.start("rote demo --cluster").exits(2, "this machine only")
-		s.start("kubectl-rote validate -f shop.yaml").exits(0)
+		s.start("kubectl-rote validate -f shop.yaml --cluster=false").exits(0)
 		s.start("kubectl-rote run -n refuse shop --input password="+textedCode).exits(2, "must come from a Secret").hidesCode()
 		s.pipe(`{apiVersion: rote.dev/v1alpha1, kind: Run, metadata: {name: mine, namespace: default}, spec: {automationRef: {name: shop}}}`,
 			"kubectl-rote run -n refuse -f -").exits(2, "in the namespace default, not refuse")

@@ -155,6 +155,7 @@ func (a *app) run(ctx context.Context, client *sdk.Client, flags runFlags, req s
 func (a *app) watch(ctx context.Context, client *sdk.Client, req sdk.Request, summary *console) (*v1alpha1.Run, error) {
 	start, steps := time.Now(), showProgress(a.err)
 	req.Started, req.Progress, req.Retrying = steps.started, steps.step, steps.retrying
+	req.Hint = a.hint
 	if ask := req.Ask; ask != nil {
 		req.Ask = func(ctx context.Context, question sdk.Question) (sdk.Answer, error) {
 			defer steps.pause()()
