@@ -4,7 +4,7 @@ if status.phase == nil then
 end
 
 local message = status.reason or status.phase
-if status.outcome ~= nil then
+if status.outcome ~= nil and status.outcome ~= message then
   message = message .. " (" .. status.outcome .. ")"
 end
 if status.waiting ~= nil then
