@@ -53,6 +53,8 @@ type Options struct {
 	Bucket *blob.S3
 	// Reach says where webhooks may go.
 	Reach webhook.Reach
+	// Retention is how long artifacts are kept. 0 is for ever.
+	Retention time.Duration
 	// Gateway says where runners claim their Work.
 	Gateway func(context.Context) (protocol.Endpoint, error)
 	// GatewayService is where people find the gateway.
@@ -89,7 +91,7 @@ const (
 // Setup adds the controllers to a manager that has NewScheme and CacheOptions.
 func Setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 	indexer := mgr.GetFieldIndexer()
-	shared := base{cached: mgr.GetClient(), live: mgr.GetAPIReader(), recorder: mgr.GetEventRecorder("rote"), clock: options.Clock}
+	shared := base{cached: mgr.GetClient(), live: mgr.GetAPIReader(), recorder: mgr.GetEventRecorder("rote"), clock: options.Clock, metrics: newMeter()}
 	return errors.Join(
 		indexer.IndexField(ctx, &v1alpha1.Run{}, byAutomation, func(o client.Object) []string {
 			return []string{o.(*v1alpha1.Run).Spec.AutomationRef.Name}
@@ -106,6 +108,8 @@ func Setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 		indexer.IndexField(ctx, &corev1.Pod{}, byRun, func(o client.Object) []string { return []string{o.GetLabels()[labelRunUID]} }),
 		(&scriptReconciler{shared}).setup(mgr),
 		(&automationReconciler{shared}).setup(mgr),
+		(&exporter{shared.metrics, mgr.GetCache()}).setup(ctx, mgr),
+		mgr.Add(&retention{shared, options.Bucket, options.Retention}),
 		(&ticketReconciler{shared}).setup(mgr),
 		(&webhookReconciler{base: shared, sender: webhook.NewSender(options.Bucket, options.Reach)}).setup(mgr),
 		(&runReconciler{base: shared, options: options, bucket: &bucketCheck{store: options.Bucket}}).setup(mgr),
@@ -119,6 +123,7 @@ type base struct {
 	live     client.Reader
 	recorder events.EventRecorder
 	clock    clock.PassiveClock
+	metrics  *meter
 }
 
 // controllerOptions caps the delay after errors, which by default grows to a quarter of an hour.

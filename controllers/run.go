@@ -82,8 +82,13 @@ func (r *runReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.R
 	if run.Status.Attempt != nil {
 		run.Status.Gateway = r.options.GatewayService.String()
 	}
+	version := run.ResourceVersion
 	if err := r.write(ctx, run, before, &run.Status, runEvents(before, &run.Status)...); err != nil {
 		return ctrl.Result{}, err
+	}
+	// A write that lost a conflict leaves the version as it was.
+	if run.ResourceVersion != version {
+		r.metrics.wrote(run, before)
 	}
 	return ctrl.Result{RequeueAfter: again}, nil
 }

@@ -110,7 +110,7 @@ func (r *webhookReconciler) deliver(ctx context.Context, key client.ObjectKey) e
 		return err
 	}
 	recorded = plan.FindDelivery(run, due.ID)
-	if recorded.State == v1alpha1.DeliveryFailed {
+	if r.metrics.tried(run, recorded.State); recorded.State == v1alpha1.DeliveryFailed {
 		r.tell(run, []event{{true, v1alpha1.ReasonWebhookFailed, fmt.Sprintf("The event %s was not delivered: %s. To try again: kubectl rote resend %s", due.Type, try.Problem, run.Name)}})
 	}
 	return nil

@@ -51,6 +51,14 @@ from_go() {
   GOBIN=$CACHE/bin quietly go install "$2"
 }
 
+# Debian 12 has promtool only inside the package of the server, which an install would start.
+unpack_promtool() (
+  have apt-get || return 1
+  folder=$(mktemp -d) && cd "$folder" || return 1
+  trap 'rm -rf "$folder"' EXIT
+  quietly apt-get download prometheus && dpkg-deb --extract prometheus_*.deb . && install -D usr/bin/promtool "$CACHE/bin/promtool"
+)
+
 find_chrome() {
   local name
   for name in chromium-headless-shell chrome-headless-shell chromium chromium-browser google-chrome-stable google-chrome \
@@ -102,6 +110,8 @@ need() {
       kind) have kind || from_go kind sigs.k8s.io/kind@v0.33.0 || die "kind is missing. Put it on PATH." ;;
       luacheck) have luacheck || from_debian lua-check ||
         die "luacheck is missing. Put it on PATH (on Debian: sudo apt-get install lua-check; or brew install luacheck)." ;;
+      promtool) have promtool || from_debian promtool 2>/dev/null || unpack_promtool ||
+        die "the alert rules are tested with promtool. Put it on PATH (brew install prometheus)." ;;
       ruff) have ruff || from_conda ruff=0.16 ruff || die "ruff is missing. Put it on PATH, or install micromamba, which can fetch it." ;;
       shellcheck) have shellcheck || from_conda shellcheck=0.11 shellcheck || from_debian shellcheck ||
         die "shellcheck is missing. Put it on PATH, or install micromamba, which can fetch it." ;;

@@ -2,6 +2,7 @@ package sdk
 
 import (
 	"context"
+	"fmt"
 	"io"
 
 	"rote.dev/rote/api/v1alpha1"
@@ -26,6 +27,9 @@ type artifacts struct {
 }
 
 func (a artifacts) List(ctx context.Context) ([]trace.Artifact, error) {
+	if err := a.expired(); err != nil {
+		return nil, err
+	}
 	objects, err := a.backend.listArtifacts(ctx, a.run)
 	listed := make([]trace.Artifact, len(objects))
 	for i, object := range objects {
@@ -38,7 +42,20 @@ func (a artifacts) Open(ctx context.Context, name string, offset, length int64) 
 	if err := protocol.CheckArtifactName(name); err != nil {
 		return nil, asInputError(err)
 	}
+	if err := a.expired(); err != nil {
+		return nil, err
+	}
 	return a.backend.readArtifact(ctx, a.run, name, offset, length)
+}
+
+// ErrExpired is the error for the artifacts of a Run once retention has deleted them.
+var ErrExpired = trace.ErrExpired
+
+func (a artifacts) expired() error {
+	if plan.ArtifactsExpired(a.run) == "" {
+		return nil
+	}
+	return fmt.Errorf("%w; the status of Run %s is all that is left", ErrExpired, a.run.Name)
 }
 
 func (l local) listArtifacts(ctx context.Context, run *v1alpha1.Run) ([]blob.Object, error) {

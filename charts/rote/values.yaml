@@ -66,6 +66,18 @@ webhooks:
   # Public ranges that count as private, such as those of your nodes, pods or Services.
   internal: []
 
+# How long artifacts are kept after their Run's end, such as 30d or 12h. Empty keeps them for ever.
+retention: ""
+
+monitoring:
+  # These two need the Prometheus Operator.
+  podMonitor: false
+  alerts: false
+  # A ConfigMap with a dashboard, labelled for Grafana's sidecar.
+  dashboard: false
+  # Labels for all three, such as the one by which your Prometheus selects.
+  labels: {}
+
 serviceAccount:
   # For workload identity, such as eks.amazonaws.com/role-arn.
   annotations: {}

@@ -11,6 +11,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
@@ -35,6 +36,7 @@ type settings struct {
 	runner                                       controllers.RunnerImage
 	bucket                                       blob.S3Options
 	reach                                        webhook.Reach
+	retention                                    time.Duration
 	gatewayService, gatewaySecret                string
 	gatewayAddress, probeAddress, metricsAddress string
 	leaderElect                                  bool
@@ -72,8 +74,12 @@ func readSettings() (settings, error) {
 	served := flag.String("namespaces", "", "the only namespaces to serve, separated by commas; by default, all")
 	allow := flag.String("webhook-allow", "", "the private addresses, ranges, host names and *.domains that webhooks may go to, separated by commas")
 	internal := flag.String("webhook-internal", "", "public ranges that count as private for webhooks, separated by commas")
+	retention := flag.String("retention", "", "how long artifacts are kept, such as 30d or 12h; by default, for ever")
 	flag.Parse()
 	var err error
+	if s.retention, err = controllers.ParseRetention(*retention); err != nil {
+		return s, fmt.Errorf("--retention: %w", err)
+	}
 	if s.reach, err = webhook.ParseReach(list(*allow), list(*internal)); err != nil {
 		return s, fmt.Errorf("--webhook-allow or --webhook-internal: %w", err)
 	}
@@ -135,7 +141,7 @@ func run(ctx context.Context, s settings) error {
 		return err
 	}
 	err = errors.Join(
-		controllers.Setup(ctx, mgr, controllers.Options{Runner: s.runner, Bucket: bucket, Reach: s.reach, Gateway: identity.Endpoint, GatewayService: service, Clock: clock.RealClock{}}),
+		controllers.Setup(ctx, mgr, controllers.Options{Runner: s.runner, Bucket: bucket, Reach: s.reach, Retention: s.retention, Gateway: identity.Endpoint, GatewayService: service, Clock: clock.RealClock{}}),
 		mgr.Add(&gateway.Server{
 			Client: live, Objects: func(namespace string) plan.Objects { return controllers.Objects(live, namespace) },
 			Namespaces: scope.Served,

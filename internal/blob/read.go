@@ -11,7 +11,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 )
 
@@ -116,23 +115,11 @@ func (f *Folder) Read(_ context.Context, prefix, name string, offset, length int
 
 // List returns the objects under a prefix, from as many pages as that takes.
 func (s *S3) List(ctx context.Context, prefix string) (objects []Object, err error) {
-	if err := checkPrefix(prefix); err != nil {
-		return nil, err
-	}
-	pages := s3.NewListObjectsV2Paginator(s.client, &s3.ListObjectsV2Input{Bucket: &s.bucket, Prefix: new(s.prefix + prefix)},
-		func(o *s3.ListObjectsV2PaginatorOptions) { o.StopOnDuplicateToken = true })
-	for pages.HasMorePages() {
-		page, err := pages.NextPage(ctx)
+	for entry, err := range s.Walk(ctx, prefix) {
 		if err != nil {
-			return nil, s.explain(err)
+			return nil, err
 		}
-		for _, object := range page.Contents {
-			// Some servers and consoles make objects that stand for folders.
-			if name, under := strings.CutPrefix(aws.ToString(object.Key), s.prefix+prefix); under && checkKey(name) == nil {
-				objects = append(objects, Object{name, aws.ToInt64(object.Size)})
-			}
-		}
-		if len(objects) > MaxListed {
+		if objects = append(objects, entry.Object); len(objects) > MaxListed {
 			return nil, fmt.Errorf("%s: %w", s.URL(prefix), ErrTooMany)
 		}
 	}

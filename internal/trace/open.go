@@ -3,6 +3,7 @@ package trace
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -28,6 +29,9 @@ type Trace struct {
 	archives [][]piece
 }
 
+// ErrExpired is the error of Artifacts that retention has deleted.
+var ErrExpired = errors.New("the artifacts have expired under the manager's retention")
+
 // maxAttempts is above what a Run's retries and repeats come to.
 const maxAttempts = 1000
 
@@ -35,7 +39,8 @@ const maxAttempts = 1000
 // Run has no such attempt, which is fs.ErrNotExist. What a runner has not stored is told from the Run itself.
 func Open(ctx context.Context, run *v1alpha1.Run, artifacts Artifacts, attempt int32) (*Trace, error) {
 	listed, err := artifacts.List(ctx)
-	if err != nil {
+	expired := errors.Is(err, ErrExpired)
+	if err != nil && !expired {
 		return nil, fmt.Errorf("listing the artifacts of Run %s: %w", run.Name, err)
 	}
 	stored := shelve(listed)
@@ -72,6 +77,9 @@ func Open(ctx context.Context, run *v1alpha1.Run, artifacts Artifacts, attempt i
 	t.Events, t.Missing = append(t.Events, found.events...), found.faults
 	t.checkVersion()
 	t.complete(run, found.ended(), t.Attempt == last)
+	if expired {
+		t.Missing = []string{"The trace has expired under the manager's retention, with the rest of the artifacts."}
+	}
 	t.indexPictures()
 	t.link(t.Attempt == last && !run.Status.Phase.Finished())
 	return t, nil

@@ -30,6 +30,18 @@ func PieceName(attempt int32, file string, offset int64) string {
 
 var pieceName = regexp.MustCompile(`^attempts/([1-9]\d{0,8})/([^/]+)\.(\d{12})$`)
 
+// ParsePiece undoes PieceName. It is false for any other name.
+func ParsePiece(name string) (attempt int32, file string, offset int64, ok bool) {
+	parts := pieceName.FindStringSubmatch(name)
+	if parts == nil {
+		return 0, "", 0, false
+	}
+	// The pattern bounds both numbers.
+	number, _ := strconv.ParseInt(parts[1], 10, 32)
+	offset, _ = strconv.ParseInt(parts[3], 10, 64)
+	return int32(number), parts[2], offset, true
+}
+
 // piece is an artifact that holds a file's bytes from offset on.
 type piece struct {
 	Artifact
@@ -48,15 +60,11 @@ type shelf struct {
 func shelve(listed []Artifact) shelf {
 	s := shelf{whole: map[string]piece{}, pieces: map[int32]map[string][]piece{}}
 	for _, artifact := range listed {
-		parts := pieceName.FindStringSubmatch(artifact.Name)
-		if parts == nil {
+		attempt, file, offset, ok := ParsePiece(artifact.Name)
+		if !ok {
 			s.whole[artifact.Name] = piece{Artifact: artifact}
 			continue
 		}
-		// The pattern bounds both numbers.
-		number, _ := strconv.ParseInt(parts[1], 10, 32)
-		offset, _ := strconv.ParseInt(parts[3], 10, 64)
-		attempt, file := int32(number), parts[2]
 		if s.pieces[attempt] == nil {
 			s.pieces[attempt] = map[string][]piece{}
 		}

@@ -54,6 +54,9 @@ spec:
         - {{ printf "--webhook-%s=%s" $flag (join "," .) | quote }}
         {{- end }}
         {{- end }}
+        {{- with .Values.retention }}
+        - --retention={{ . }}
+        {{- end }}
         - --gateway-service={{ $name }}-gateway
         - --gateway-tls-secret={{ $name }}-gateway-tls
         - {{ printf "--runner-image=%s" (include "rote.image" (list . .Values.runner.image)) | quote }}
