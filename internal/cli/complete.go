@@ -46,7 +46,7 @@ func offerRuns(command string) offer {
 			waiting, ended := run.Status.Waiting, run.Status.Phase.Finished()
 			if fits, picky := map[string]bool{
 				"approve": waiting != nil && waiting.Approval, "answer": waiting != nil && !waiting.Approval, "deny": waiting != nil,
-				"cancel": !ended, "retry": ended,
+				"cancel": !ended, "retry": ended, "resend": ended || waiting != nil,
 			}[command]; fits || !picky {
 				choices = append(choices, run.Name+"\t"+harmless(verdict(&run.Status)))
 			}

@@ -144,7 +144,9 @@ func (r Reach) check(host string, address netip.Addr) error {
 	switch {
 	case kind == public:
 	// A wide range, such as fc00::/7, is not meant to take in a metadata service.
-	case kind == special && slices.ContainsFunc(r.ranges, func(p netip.Prefix) bool { return p.Contains(address) && r.classify(host, p.Masked().Addr()) == special && p.Bits() >= 8 }):
+	case kind == special && slices.ContainsFunc(r.ranges, func(p netip.Prefix) bool {
+		return p.Contains(address) && r.classify(host, p.Masked().Addr()) == special && p.Bits() >= 8
+	}):
 	case kind != special && within(r.ranges, address):
 	// Whoever owns a Service can point its name anywhere, so a name opens neither the manager's own pod nor its node.
 	case named && (kind == private || kind == cluster || kind == loopback && host == "localhost"):
