@@ -56,8 +56,8 @@ chaos: ## Count a shop's orders while Runs, the manager and the bucket are kille
 	@hack/e2e.sh ./test/chaos $(TESTFLAGS)
 
 .PHONY: bench
-bench: $(NPM) ## Time a replay against Playwright, and the viewer's largest pages
-	$(WITH) go chrome node -- go test -run '^$$' -bench . -benchtime 1x -timeout 30m -p 1 ./test/bench ./internal/viewer
+bench: $(NPM) ## Time a replay against Playwright, the viewer's largest pages, and 1,000 schedules
+	$(WITH) go chrome node envtest weed -- go test -run '^$$' -bench . -benchtime 1x -timeout 30m -p 1 ./test/bench ./internal/viewer ./controllers
 
 .PHONY: lint lint-go lint-js lint-lua lint-python lint-shell lint-manifests
 lint: lint-shell lint-lua lint-js lint-python lint-manifests lint-go ## Lint Go, JavaScript, Lua, Python, shell scripts, the chart and config/

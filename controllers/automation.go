@@ -29,6 +29,7 @@ const (
 	recheckReady   = 10 * time.Minute
 )
 
+// recheckStale is time enough for the cache to catch up.
 const recheckStale = 250 * time.Millisecond
 
 // Many schedules share one minute. With more workers than the Run controller has, their Runs are made before the Jobs are.
@@ -44,12 +45,15 @@ func (r *automationReconciler) setup(mgr ctrl.Manager) error {
 		return was.UID != is.UID || was.Status.Phase != is.Status.Phase || was.Status.Reason != is.Status.Reason || is.DeletionTimestamp != nil ||
 			plan.WebhookPending(was) != plan.WebhookPending(is)
 	}}
+	// The priority queue puts whatever a new manager finds, and every timer set from that, behind all other work. Slots would start last.
+	options := controllerOptions(automationWorkers)
+	options.UsePriorityQueue = new(false)
 	return ctrl.NewControllerManagedBy(mgr).For(&v1alpha1.Automation{}).
 		Watches(&v1alpha1.Run{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, o client.Object) []ctrl.Request {
 			return []ctrl.Request{request(o.GetNamespace(), o.(*v1alpha1.Run).Spec.AutomationRef.Name)}
 		}), builder.WithPredicates(turned)).
 		Watches(&v1alpha1.Script{}, handler.EnqueueRequestsFromMapFunc(r.usersOf), builder.WithPredicates(predicate.GenerationChangedPredicate{})).
-		WithOptions(controllerOptions(automationWorkers)).Complete(r)
+		WithOptions(options).Complete(r)
 }
 
 func request(namespace, name string) ctrl.Request {
