@@ -70,7 +70,9 @@ func TestMonitoringIsOptInAndPrometheusReadsIt(t *testing.T) {
 
 func TestWebhookAndRetentionValuesBecomeFlags(t *testing.T) {
 	objects := chart(t, `{retention: 30d, webhooks: {allow: [10.20.0.0/16, "*.billing.svc", "fd12::/64"], internal: [34.118.224.0/20]}}`)
-	manager := objects[slices.IndexFunc(objects, func(o *unstructured.Unstructured) bool { return o.GetKind() == "Deployment" && o.GetName() == "rote-manager" })]
+	manager := objects[slices.IndexFunc(objects, func(o *unstructured.Unstructured) bool {
+		return o.GetKind() == "Deployment" && o.GetName() == "rote-manager"
+	})]
 	for _, flag := range []string{"--retention=30d", "--webhook-allow=10.20.0.0/16,*.billing.svc,fd12::/64", "--webhook-internal=34.118.224.0/20"} {
 		if !strings.Contains(string(must(manager.MarshalJSON())), `"`+flag+`"`) {
 			t.Errorf("the manager lacks %s", flag)

@@ -89,7 +89,7 @@ func startManager() {
 	gatewayAddress = server.Listener.Addr().String()
 	must(0, errors.Join(
 		client.IgnoreAlreadyExists(api.Create(ctx, service)),
-		Setup(ctx, mgr, Options{Runner: RunnerImage{Name: "runner:test"}, Bucket: bucket, Gateway: identity.Endpoint, GatewayService: gatewayService, Clock: &skewed}),
+		Setup(ctx, mgr, Options{Runner: RunnerImage{Name: "runner:test"}, Bucket: bucket, Reach: testReach, Gateway: identity.Endpoint, GatewayService: gatewayService, Clock: &skewed}),
 		mgr.Add(server),
 	))
 	done := make(chan error)

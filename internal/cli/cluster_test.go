@@ -164,6 +164,30 @@ func TestCluster(t *testing.T) {
 		p.exits(0, "\"active\": {\n    \"name\": \"shop-2\"")
 	})
 
+	scene("resend", func(s *stage) {
+		run := &v1alpha1.Run{ObjectMeta: metav1.ObjectMeta{Namespace: s.namespace, Name: "may"}, Spec: v1alpha1.RunSpec{AutomationRef: v1alpha1.AutomationRef{Name: "shop"}}}
+		must(0, api.Create(s.Context(), run))
+		s.start("kubectl-rote resend -n resend may").exits(2, "no event to send")
+		s.end(run, nil)
+		s.start("kubectl-rote resend -n resend may").exits(2, "has no spec.webhook")
+		a := &v1alpha1.Automation{}
+		must(0, api.Get(s.Context(), client.ObjectKey{Namespace: s.namespace, Name: "shop"}, a))
+		a.Spec.Webhook = &v1alpha1.Webhook{URL: "https://hooks.test", SigningSecretRef: v1alpha1.KeyRef{Name: "hook", Key: "key"}}
+		must(0, api.Update(s.Context(), a))
+		for code, problem := range []string{"", "the receiver answered 503"} {
+			p := s.start("kubectl-rote resend -n resend may")
+			s.await(run, func() bool { return plan.ResendAsked(run) })
+			s.set(run, func() { plan.Resend(run, time.Now()) })
+			s.set(run, func() { plan.ClusterPace.Record(plan.NextDelivery(run), plan.Try{Problem: problem}, time.Now()) })
+			p.exits(code, "run.succeeded", problem)
+		}
+
+		s.set(run, func() {
+			plan.RunConditions(run, time.Now()).Set(v1alpha1.ConditionArtifactsStored, false, v1alpha1.ReasonExpired, "the artifacts expired")
+		})
+		s.start("kubectl-rote show -n resend may").exits(0, "Succeeded", "The trace has expired")
+	})
+
 	scene("follow", func(s *stage) {
 		p := s.atTerminal("rote run --cluster -n follow shop --input count=3 --dry-run -o json")
 		run := s.created()
