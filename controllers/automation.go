@@ -133,11 +133,12 @@ func (r *automationReconciler) reconcile(ctx context.Context, req ctrl.Request) 
 	told := slices.Concat(done.told, stands.drift.show(a, conditions), automationEvents(before, &a.Status, stands.failure))
 
 	// Runs are pruned only under a status that is stored. A write brings another reconcile.
-	if !equality.Semantic.DeepEqual(before, &a.Status) {
+	switch {
+	case !equality.Semantic.DeepEqual(before, &a.Status):
 		err = r.write(ctx, a, before, &a.Status, told...)
-	} else if health == plan.Stalled && last != nil {
+	case health == plan.Stalled && last != nil:
 		err = r.prune(ctx, a, runs, last.Name) // It may be what the Automation is stalled by.
-	} else {
+	default:
 		err = r.prune(ctx, a, runs, "")
 	}
 	if err != nil {
