@@ -33,7 +33,7 @@ const (
 const recheckStale = 250 * time.Millisecond
 
 // Many schedules share one minute. With more workers than the Run controller has, their Runs are made before the Jobs are.
-const automationWorkers = 32
+const automationWorkers = 64
 
 // automationReconciler keeps an Automation's active Script, says which Run may explore, and starts the Runs that are due.
 type automationReconciler struct{ base }
@@ -130,7 +130,7 @@ func (r *automationReconciler) reconcile(ctx context.Context, req ctrl.Request) 
 	a.Status.ObservedGeneration = a.Generation
 	conditions := plan.Conditions{List: &a.Status.Conditions, Generation: a.Generation, Now: now}
 	conditions.Mark(health, reason, message)
-	told := slices.Concat(done.told, stands.drift.show(a, conditions), automationEvents(before, &a.Status, stands.failure))
+	told := slices.Concat(done.told, slotStarted(a, before.LastRun, last), stands.drift.show(a, conditions), automationEvents(before, &a.Status, stands.failure))
 
 	// Runs are pruned only under a status that is stored. A write brings another reconcile.
 	switch {

@@ -22,8 +22,7 @@ type launched struct {
 	wake time.Time
 }
 
-func (l *launched) add(run *v1alpha1.Run, note event) {
-	l.told = append(l.told, note)
+func (l *launched) add(run *v1alpha1.Run) {
 	if l.last == nil || !run.CreationTimestamp.Before(&l.last.CreationTimestamp) {
 		l.last = run
 	}
@@ -63,8 +62,21 @@ func (r *automationReconciler) schedule(ctx context.Context, a *v1alpha1.Automat
 		return err
 	}
 	plan.Started(a, slot.Time)
-	done.add(run, event{false, v1alpha1.ReasonRunStarted, fmt.Sprintf("Started Run %q for the slot at %s", run.Name, at)})
+	done.add(run)
 	return nil
+}
+
+// slotStarted tells of a slot's Run when that first has a phase. Told any sooner, it would be one more write ahead of the other slots of its minute.
+func slotStarted(a *v1alpha1.Automation, was *v1alpha1.RunRef, last *v1alpha1.Run) []event {
+	if last == nil || last.Status.Phase == "" || was != nil && was.UID == string(last.UID) && was.Phase != "" {
+		return nil
+	}
+	// An older Run becomes the newest when a later one is deleted.
+	slot, ok := plan.SlotOf(a, last)
+	if !ok || slot.Before(a.Status.LastScheduleTime.Time) || was != nil && was.UID != string(last.UID) && last.Status.Phase.Finished() {
+		return nil
+	}
+	return []event{{false, v1alpha1.ReasonRunStarted, fmt.Sprintf("Started Run %q for the slot at %s", last.Name, slot.Format(time.RFC3339))}}
 }
 
 // activeRuns returns the controller's own unfinished Runs. The cache may lack the newest, so those are asked for by name.

@@ -1,6 +1,7 @@
 package controllers
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
@@ -9,7 +10,6 @@ import (
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/rest"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -46,16 +46,14 @@ func BenchmarkThousandSchedules(b *testing.B) {
 		}
 		must(0, creating.Wait())
 
-		scheduled := must(api.Watch(b.Context(), &v1alpha1.AutomationList{}, client.InNamespace(ns.Name), fromCache()))
 		stop := otherManager(b, cfg, ns.Name, ctrl.Options{})
-		countTo(b, automations, scheduled, func(o client.Object) bool { return o.(*v1alpha1.Automation).Status.NextScheduleTime != nil })
+		countTo(b, automations, ns.Name, &v1alpha1.AutomationList{}, func(o client.Object) bool { return o.(*v1alpha1.Automation).Status.NextScheduleTime != nil })
 		stop()
 
 		// A new manager sets its timers by the new clock.
 		setClock(slot.Add(-15 * time.Second))
-		made := must(api.Watch(b.Context(), &v1alpha1.RunList{}, client.InNamespace(ns.Name), fromCache()))
 		stop = otherManager(b, cfg, ns.Name, ctrl.Options{})
-		countTo(b, automations, made, func(client.Object) bool { return true })
+		countTo(b, automations, ns.Name, &v1alpha1.RunList{}, func(client.Object) bool { return true })
 		took = max(took, skewed.Since(slot))
 		stop()
 	}
@@ -66,17 +64,20 @@ func BenchmarkThousandSchedules(b *testing.B) {
 	}
 }
 
-// countTo returns once a watch has shown so many objects of which something holds.
-func countTo(b *testing.B, n int, changes watch.Interface, holds func(client.Object) bool) {
-	defer changes.Stop()
-	defer time.AfterFunc(3*time.Minute, changes.Stop).Stop()
+// countTo returns once it has seen so many objects of which something holds. A busy API server drops watches, so it starts them again.
+func countTo(b *testing.B, n int, namespace string, kind client.ObjectList, holds func(client.Object) bool) {
+	ctx, cancel := context.WithTimeout(b.Context(), 3*time.Minute)
+	defer cancel()
 	seen := map[string]bool{}
-	for change := range changes.ResultChan() {
-		if object, ok := change.Object.(client.Object); ok && holds(object) {
-			if seen[object.GetName()] = true; len(seen) == n {
-				return
+	for ctx.Err() == nil {
+		changes := must(api.Watch(ctx, kind, client.InNamespace(namespace), fromCache()))
+		for change := range changes.ResultChan() {
+			if object, ok := change.Object.(client.Object); ok && holds(object) {
+				if seen[object.GetName()] = true; len(seen) == n {
+					return
+				}
 			}
 		}
 	}
-	b.Fatalf("the watch ended after %d of %d", len(seen), n)
+	b.Fatalf("saw %d of %d", len(seen), n)
 }

@@ -24,6 +24,7 @@ func TestASlotMakesOneRunAcrossRestartsAndEdits(t *testing.T) {
 	s := newTimed(t, `concurrencyPolicy: Allow, `)
 	s.has()
 	s.goTo(s.slot(0).Add(-time.Second)) // The controller's own timer does the rest.
+	s.tells(corev1.EventTypeNormal, v1alpha1.ReasonRunStarted, s.runAt(0))
 	s.pass(s.runAt(0))
 	a := await(s.space, "invoices", func(a *v1alpha1.Automation) bool { return a.Status.LastSuccessfulTime != nil })
 	if s.reads(a, kstatus.CurrentStatus); !a.Status.LastScheduleTime.Time.Equal(s.slot(0)) {

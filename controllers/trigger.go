@@ -63,7 +63,8 @@ func (r *automationReconciler) trigger(ctx context.Context, a *v1alpha1.Automati
 		note = event{false, v1alpha1.ReasonRunStarted, fmt.Sprintf("Started Run %q", name)}
 	}
 	plan.Triggered(a)
-	done.add(run, note)
+	done.add(run)
+	done.told = append(done.told, note)
 	return nil
 }
 
