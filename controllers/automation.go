@@ -33,7 +33,7 @@ const (
 const recheckStale = 250 * time.Millisecond
 
 // Many schedules share one minute. With more workers than the Run controller has, their Runs are made before the Jobs are.
-const automationWorkers = 64
+const automationWorkers = 32
 
 // automationReconciler keeps an Automation's active Script, says which Run may explore, and starts the Runs that are due.
 type automationReconciler struct{ base }
