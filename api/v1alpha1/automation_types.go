@@ -100,6 +100,12 @@ type AutomationSpec struct {
 	// Suspend keeps the controller from starting Runs. It never blocks a Run that someone creates.
 	// +optional
 	Suspend bool `json:"suspend,omitempty"`
+	// ForEach makes each Run a fan-out over a list.
+	// +optional
+	ForEach *ForEach `json:"forEach,omitempty"`
+	// Profile keeps the sign-in between Runs.
+	// +optional
+	Profile *Profile `json:"profile,omitempty"`
 	// Webhook is told when a Run ends or starts waiting.
 	// +optional
 	Webhook *Webhook `json:"webhook,omitempty"`

@@ -33,7 +33,7 @@ type AutomationInput struct {
 
 // ValueSource says where an input's value is kept.
 //
-// +kubebuilder:validation:XValidation:rule="(has(self.secretKeyRef)?1:0)+(has(self.configMapKeyRef)?1:0)+(has(self.file)?1:0) == 1",message="give exactly one of secretKeyRef, configMapKeyRef and file"
+// +kubebuilder:validation:XValidation:rule="(has(self.secretKeyRef)?1:0)+(has(self.configMapKeyRef)?1:0)+(has(self.itemKey)?1:0)+(has(self.totp)?1:0)+(has(self.file)?1:0) == 1",message="give exactly one of secretKeyRef, configMapKeyRef, totp, itemKey and file"
 type ValueSource struct {
 	// SecretKeyRef reads a Secret, which must list its origins in the annotation rote.dev/origins.
 	// +optional
@@ -41,6 +41,14 @@ type ValueSource struct {
 	// ConfigMapKeyRef reads a ConfigMap.
 	// +optional
 	ConfigMapKeyRef *KeyRef `json:"configMapKeyRef,omitempty"`
+	// ItemKey reads a key, column or field of the Run's item. That of a Secret is secret, and keeps to the Secret's origins.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=253
+	// +optional
+	ItemKey string `json:"itemKey,omitempty"`
+	// TOTP makes the input a one-time code, made as it is typed.
+	// +optional
+	TOTP *TOTPSource `json:"totp,omitempty"`
 	// File makes the input a file, for upload.
 	// +optional
 	File *FileSource `json:"file,omitempty"`

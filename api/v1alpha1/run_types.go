@@ -13,6 +13,8 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kubebuilder:printcolumn:name="Phase",type=string,JSONPath=`.status.phase`
 // +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.reason`
 // +kubebuilder:printcolumn:name="Outcome",type=string,JSONPath=`.status.outcome`
+// +kubebuilder:printcolumn:name="Items",type=string,JSONPath=`.status.items.summary`
+// +kubebuilder:printcolumn:name="Item",type=string,JSONPath=`.spec.item.name`,priority=1
 // +kubebuilder:printcolumn:name="Mode",type=string,JSONPath=`.status.mode`
 // +kubebuilder:printcolumn:name="Model calls",type=integer,JSONPath=`.status.usage.modelCalls`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
@@ -35,6 +37,7 @@ type Run struct {
 // +kubebuilder:validation:XValidation:rule="(has(self.dryRun) && self.dryRun) == (has(oldSelf.dryRun) && oldSelf.dryRun)",message="dryRun cannot be changed; create another Run"
 // +kubebuilder:validation:XValidation:rule="has(self.retryOf) == has(oldSelf.retryOf) && (!has(self.retryOf) || self.retryOf == oldSelf.retryOf)",message="retryOf cannot be changed; create another Run"
 // +kubebuilder:validation:XValidation:rule="!(has(oldSelf.cancel) && oldSelf.cancel) || (has(self.cancel) && self.cancel)",message="cancel cannot be taken back; create another Run"
+// +kubebuilder:validation:XValidation:rule="has(self.item) == has(oldSelf.item) && (!has(self.item) || self.item == oldSelf.item)",message="item cannot be changed; create another Run"
 type RunSpec struct {
 	// AutomationRef names an Automation in the same namespace.
 	AutomationRef AutomationRef `json:"automationRef"`
@@ -44,6 +47,9 @@ type RunSpec struct {
 	// +kubebuilder:validation:MaxItems=500
 	// +optional
 	Inputs []Input `json:"inputs,omitempty"`
+	// Item makes this the Run of one item of the Automation's forEach, and not of all.
+	// +optional
+	Item *RunItem `json:"item,omitempty"`
 	// Explore works the flow out again, though a Script exists.
 	// +optional
 	Explore bool `json:"explore,omitempty"`
@@ -114,6 +120,9 @@ type RunStatus struct {
 	// Message explains the reason, or names the step under way.
 	// +optional
 	Message string `json:"message,omitempty"`
+	// Items counts the items of a fan-out. Their table is in items.jsonl and items.csv under Artifacts.
+	// +optional
+	Items *ItemCounts `json:"items,omitempty"`
 	// Waiting is the question that the Run waits for a person to answer.
 	// +optional
 	Waiting *Waiting `json:"waiting,omitempty"`
@@ -155,6 +164,9 @@ type RunStatus struct {
 	// Webhook is how the delivery of the Run's events is going.
 	// +optional
 	Webhook *WebhookStatus `json:"webhook,omitempty"`
+	// Profile is a keyed hash that names the profile which the Run has, or waits for.
+	// +optional
+	Profile string `json:"profile,omitempty"`
 	// Attempt is the Job that carries the Run out on a cluster.
 	// +optional
 	Attempt *Attempt `json:"attempt,omitempty"`

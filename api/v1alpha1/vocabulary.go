@@ -19,4 +19,6 @@ var OwnReasons = []Reason{
 	ReasonConfigMapNotFound, ReasonFileNotFound, ReasonModelNotConfigured, ReasonBucketUnavailable, ReasonWaitingForExploration,
 	ReasonBackingOff, ReasonRetrying, ReasonStarting, ReasonQuotaExceeded, ReasonPodRefused, ReasonUnschedulable,
 	ReasonImagePullFailed, ReasonRunnerStartFailed, ReasonGatewayUnreachable, ReasonOutOfMemory, ReasonInvalidResult,
+	ReasonPasswordRefused, ReasonWaitingForProfile,
+	ReasonInvalidItems, ReasonItemNotFound, ReasonItemsFailed, ReasonTooManyFailures,
 }

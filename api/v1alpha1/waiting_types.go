@@ -54,6 +54,10 @@ type RetryOf struct {
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=253
 	Name string `json:"name"`
+	// Table is the UID of the parent Run whose table of items this one completes.
+	// +kubebuilder:validation:Pattern=`^[0-9a-f-]{36}$`
+	// +optional
+	Table string `json:"table,omitempty"`
 	// Force takes approval steps again, though the ledger has them.
 	// +optional
 	Force bool `json:"force,omitempty"`

@@ -192,6 +192,121 @@ spec:
                 format: int32
                 minimum: 0
                 type: integer
+              forEach:
+                description: ForEach makes each Run a fan-out over a list.
+                properties:
+                  items:
+                    description: Items are objects, or plain names.
+                    items:
+                      description: JSON holds any JSON value.
+                      x-kubernetes-preserve-unknown-fields: true
+                    maxItems: 1000
+                    minItems: 1
+                    type: array
+                  itemsFrom:
+                    description: ItemsFrom reads a CSV or JSON list.
+                    properties:
+                      configMapKeyRef:
+                        description: ConfigMapKeyRef reads a ConfigMap's data or binaryData.
+                        properties:
+                          key:
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                          name:
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
+                      path:
+                        description: Path is a file on the machine of rote run, relative
+                          to the manifest. A cluster refuses it.
+                        maxLength: 4096
+                        type: string
+                    type: object
+                    x-kubernetes-validations:
+                    - message: give either configMapKeyRef or path
+                      rule: has(self.configMapKeyRef) != has(self.path)
+                  key:
+                    description: Key is the column or field that names an item. The
+                      default is name.
+                    maxLength: 253
+                    type: string
+                  maxFailures:
+                    description: MaxFailures is how many items may fail. With one
+                      more, no other item is started.
+                    format: int32
+                    minimum: 0
+                    type: integer
+                  parallelism:
+                    description: Parallelism is how many items are under way at once.
+                      The default is 4.
+                    format: int32
+                    maximum: 1000
+                    minimum: 1
+                    type: integer
+                  secretSelector:
+                    description: SecretSelector makes an item of each Secret that
+                      it matches. It must not be empty.
+                    properties:
+                      matchExpressions:
+                        description: matchExpressions is a list of label selector
+                          requirements. The requirements are ANDed.
+                        items:
+                          description: |-
+                            A label selector requirement is a selector that contains values, a key, and an operator that
+                            relates the key and values.
+                          properties:
+                            key:
+                              description: key is the label key that the selector
+                                applies to.
+                              type: string
+                            operator:
+                              description: |-
+                                operator represents a key's relationship to a set of values.
+                                Valid operators are In, NotIn, Exists and DoesNotExist.
+                              type: string
+                            values:
+                              description: |-
+                                values is an array of string values. If the operator is In or NotIn,
+                                the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                the values array must be empty. This array is replaced during a strategic
+                                merge patch.
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                          required:
+                          - key
+                          - operator
+                          type: object
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      matchLabels:
+                        additionalProperties:
+                          type: string
+                        description: |-
+                          matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                          map is equivalent to an element of matchExpressions, whose key field is "key", the
+                          operator is "In", and the values array contains only "value". The requirements are ANDed.
+                        type: object
+                    type: object
+                    x-kubernetes-map-type: atomic
+                  startsPerMinute:
+                    description: StartsPerMinute spaces the items' starts evenly.
+                      Without it an item starts when a slot is free.
+                    format: int32
+                    maximum: 60000
+                    minimum: 1
+                    type: integer
+                type: object
+                x-kubernetes-validations:
+                - message: give exactly one of secretSelector, items and itemsFrom
+                  rule: (has(self.secretSelector)?1:0)+(has(self.items)?1:0)+(has(self.itemsFrom)?1:0)
+                    == 1
               inputs:
                 description: Inputs are the values that the prompt and the Script
                   use.
@@ -294,6 +409,13 @@ spec:
                               key and path
                             rule: (has(self.secretKeyRef)?1:0)+(has(self.configMapKeyRef)?1:0)+(has(self.key)?1:0)+(has(self.path)?1:0)
                               <= 1
+                        itemKey:
+                          description: ItemKey reads a key, column or field of the
+                            Run's item. That of a Secret is secret, and keeps to the
+                            Secret's origins.
+                          maxLength: 253
+                          minLength: 1
+                          type: string
                         secretKeyRef:
                           description: SecretKeyRef reads a Secret, which must list
                             its origins in the annotation rote.dev/origins.
@@ -310,11 +432,40 @@ spec:
                           - key
                           - name
                           type: object
+                        totp:
+                          description: TOTP makes the input a one-time code, made
+                            as it is typed.
+                          properties:
+                            itemKey:
+                              description: ItemKey reads a key of the item's Secret.
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                            secretKeyRef:
+                              description: SecretKeyRef reads a Secret. The codes
+                                may go only to that Secret's origins.
+                              properties:
+                                key:
+                                  maxLength: 253
+                                  minLength: 1
+                                  type: string
+                                name:
+                                  maxLength: 253
+                                  minLength: 1
+                                  type: string
+                              required:
+                              - key
+                              - name
+                              type: object
+                          type: object
+                          x-kubernetes-validations:
+                          - message: give exactly one of secretKeyRef and itemKey
+                            rule: has(self.secretKeyRef) != has(self.itemKey)
                       type: object
                       x-kubernetes-validations:
-                      - message: give exactly one of secretKeyRef, configMapKeyRef
-                          and file
-                        rule: (has(self.secretKeyRef)?1:0)+(has(self.configMapKeyRef)?1:0)+(has(self.file)?1:0)
+                      - message: give exactly one of secretKeyRef, configMapKeyRef,
+                          totp, itemKey and file
+                        rule: (has(self.secretKeyRef)?1:0)+(has(self.configMapKeyRef)?1:0)+(has(self.itemKey)?1:0)+(has(self.totp)?1:0)+(has(self.file)?1:0)
                           == 1
                   required:
                   - name
@@ -449,6 +600,54 @@ spec:
                     - Model
                     - Agent
                     type: string
+                type: object
+              profile:
+                description: Profile keeps the sign-in between Runs.
+                properties:
+                  key:
+                    description: Key is a template that names the account. One Run
+                      at a time has a key.
+                    maxLength: 1024
+                    minLength: 1
+                    type: string
+                  seed:
+                    description: Seed is a Playwright storage-state file to start
+                      from. A new one takes the place of what was kept.
+                    properties:
+                      itemKey:
+                        description: ItemKey reads a key of the item's Secret.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                      path:
+                        description: Path is a file on the machine of rote run, relative
+                          to the manifest. A cluster refuses it.
+                        maxLength: 4096
+                        minLength: 1
+                        type: string
+                      secretKeyRef:
+                        description: SecretKeyRef reads a Secret. Only what belongs
+                          to that Secret's origins is used.
+                        properties:
+                          key:
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                          name:
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
+                    type: object
+                    x-kubernetes-validations:
+                    - message: give exactly one of secretKeyRef, itemKey and path
+                      rule: (has(self.secretKeyRef)?1:0)+(has(self.itemKey)?1:0)+(has(self.path)?1:0)
+                        == 1
+                required:
+                - key
                 type: object
               prompt:
                 description: Prompt says what to do. It refers to inputs as templates.

@@ -29,6 +29,13 @@ spec:
     - jsonPath: .status.outcome
       name: Outcome
       type: string
+    - jsonPath: .status.items.summary
+      name: Items
+      type: string
+    - jsonPath: .spec.item.name
+      name: Item
+      priority: 1
+      type: string
     - jsonPath: .status.mode
       name: Mode
       type: string
@@ -181,6 +188,13 @@ spec:
                               key and path
                             rule: (has(self.secretKeyRef)?1:0)+(has(self.configMapKeyRef)?1:0)+(has(self.key)?1:0)+(has(self.path)?1:0)
                               <= 1
+                        itemKey:
+                          description: ItemKey reads a key, column or field of the
+                            Run's item. That of a Secret is secret, and keeps to the
+                            Secret's origins.
+                          maxLength: 253
+                          minLength: 1
+                          type: string
                         secretKeyRef:
                           description: SecretKeyRef reads a Secret, which must list
                             its origins in the annotation rote.dev/origins.
@@ -197,11 +211,40 @@ spec:
                           - key
                           - name
                           type: object
+                        totp:
+                          description: TOTP makes the input a one-time code, made
+                            as it is typed.
+                          properties:
+                            itemKey:
+                              description: ItemKey reads a key of the item's Secret.
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                            secretKeyRef:
+                              description: SecretKeyRef reads a Secret. The codes
+                                may go only to that Secret's origins.
+                              properties:
+                                key:
+                                  maxLength: 253
+                                  minLength: 1
+                                  type: string
+                                name:
+                                  maxLength: 253
+                                  minLength: 1
+                                  type: string
+                              required:
+                              - key
+                              - name
+                              type: object
+                          type: object
+                          x-kubernetes-validations:
+                          - message: give exactly one of secretKeyRef and itemKey
+                            rule: has(self.secretKeyRef) != has(self.itemKey)
                       type: object
                       x-kubernetes-validations:
-                      - message: give exactly one of secretKeyRef, configMapKeyRef
-                          and file
-                        rule: (has(self.secretKeyRef)?1:0)+(has(self.configMapKeyRef)?1:0)+(has(self.file)?1:0)
+                      - message: give exactly one of secretKeyRef, configMapKeyRef,
+                          totp, itemKey and file
+                        rule: (has(self.secretKeyRef)?1:0)+(has(self.configMapKeyRef)?1:0)+(has(self.itemKey)?1:0)+(has(self.totp)?1:0)+(has(self.file)?1:0)
                           == 1
                   required:
                   - name
@@ -214,6 +257,40 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              item:
+                description: Item makes this the Run of one item of the Automation's
+                  forEach, and not of all.
+                properties:
+                  name:
+                    description: Name is that of an item in the Automation's forEach.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                  parent:
+                    description: Parent is the name of the Run that made this one.
+                      Rote sets it.
+                    maxLength: 253
+                    type: string
+                  share:
+                    description: |-
+                      Share is the part of the parent's budget that is set aside for this child. Rote sets it.
+                      A child with none may use the model only in its turn to repair, with what the batch has left then.
+                    properties:
+                      modelCalls:
+                        format: int64
+                        minimum: 0
+                        type: integer
+                      tokens:
+                        format: int64
+                        minimum: 0
+                        type: integer
+                    required:
+                    - modelCalls
+                    - tokens
+                    type: object
+                required:
+                - name
+                type: object
               responses:
                 description: Responses answer what status.waiting asks.
                 items:
@@ -255,6 +332,11 @@ spec:
                     maxLength: 253
                     minLength: 1
                     type: string
+                  table:
+                    description: Table is the UID of the parent Run whose table of
+                      items this one completes.
+                    pattern: ^[0-9a-f-]{36}$
+                    type: string
                 required:
                 - name
                 type: object
@@ -278,6 +360,9 @@ spec:
             - message: cancel cannot be taken back; create another Run
               rule: '!(has(oldSelf.cancel) && oldSelf.cancel) || (has(self.cancel)
                 && self.cancel)'
+            - message: item cannot be changed; create another Run
+              rule: has(self.item) == has(oldSelf.item) && (!has(self.item) || self.item
+                == oldSelf.item)
           status:
             default:
               observedGeneration: -1
@@ -416,6 +501,47 @@ spec:
                 description: Gateway is the namespace and name of the Service through
                   which rote reads the artifacts and watches.
                 type: string
+              items:
+                description: Items counts the items of a fan-out. Their table is in
+                  items.jsonl and items.csv under Artifacts.
+                properties:
+                  active:
+                    format: int32
+                    type: integer
+                  failed:
+                    description: Failed includes the items that were cancelled.
+                    format: int32
+                    type: integer
+                  nextStartTime:
+                    description: NextStartTime is the earliest that startsPerMinute
+                      lets another item start.
+                    format: date-time
+                    type: string
+                  pending:
+                    description: Pending items have not been started.
+                    format: int32
+                    type: integer
+                  succeeded:
+                    format: int32
+                    type: integer
+                  summary:
+                    description: Summary is the counts in a few words.
+                    type: string
+                  total:
+                    format: int32
+                    type: integer
+                  waiting:
+                    description: Waiting counts those of the active items that wait
+                      for a person.
+                    format: int32
+                    type: integer
+                required:
+                - active
+                - failed
+                - pending
+                - succeeded
+                - total
+                type: object
               learned:
                 description: 'Learned is the Script that the Run made: by exploring,
                   or as a revision of the one that it replayed.'
@@ -453,6 +579,10 @@ spec:
                 x-kubernetes-preserve-unknown-fields: true
               phase:
                 description: Phase is where a Run stands.
+                type: string
+              profile:
+                description: Profile is a keyed hash that names the profile which
+                  the Run has, or waits for.
                 type: string
               reason:
                 description: Reason says why the Run failed or waits.
