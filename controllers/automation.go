@@ -73,8 +73,13 @@ func (r *automationReconciler) usersOf(ctx context.Context, s client.Object) (re
 
 // runsOf returns an Automation's Runs straight from the cache. They must not be changed.
 func (b *base) runsOf(ctx context.Context, automation client.Object) ([]v1alpha1.Run, error) {
+	return b.runsBy(ctx, automation.GetNamespace(), byAutomation, automation.GetName())
+}
+
+// runsBy is as runsOf, for any index.
+func (b *base) runsBy(ctx context.Context, namespace, index, value string) ([]v1alpha1.Run, error) {
 	var list v1alpha1.RunList
-	err := b.cached.List(ctx, &list, client.InNamespace(automation.GetNamespace()), client.MatchingFields{byAutomation: automation.GetName()}, client.UnsafeDisableDeepCopy)
+	err := b.cached.List(ctx, &list, client.InNamespace(namespace), client.MatchingFields{index: value}, client.UnsafeDisableDeepCopy)
 	return list.Items, err
 }
 

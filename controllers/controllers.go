@@ -42,6 +42,7 @@ import (
 // +kubebuilder:rbac:groups=batch,resources=jobs,verbs=get;list;watch;create;patch;delete
 // +kubebuilder:rbac:groups="",resources=pods,verbs=get;list;watch
 // +kubebuilder:rbac:groups="",resources=secrets;configmaps,verbs=get
+// +kubebuilder:rbac:groups="",resources=secrets,verbs=list
 // +kubebuilder:rbac:groups="",resources=events,verbs=list
 // +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
 // +kubebuilder:rbac:groups="",namespace=system,resources=events,verbs=create;patch
@@ -51,6 +52,9 @@ import (
 type Options struct {
 	Runner RunnerImage
 	Bucket *blob.S3
+	Caps   Caps
+	// Namespaces are the only ones that are served. Without any, all are.
+	Namespaces []string
 	// Reach says where webhooks may go.
 	Reach webhook.Reach
 	// Retention is how long artifacts are kept. 0 is for ever.
@@ -84,6 +88,7 @@ func CacheOptions() cache.Options {
 // The indexes of the cache.
 const (
 	byAutomation = "automation" // Runs, by the Automation that they name
+	byAwaited    = "awaited"    // Runs, by the Automation whose change may admit them
 	byScript     = "script"     // Automations, by the Scripts that they use
 	byRun        = "run"        // Pods, by the UID of their Run
 )
@@ -95,6 +100,12 @@ func Setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 	return errors.Join(
 		indexer.IndexField(ctx, &v1alpha1.Run{}, byAutomation, func(o client.Object) []string {
 			return []string{o.(*v1alpha1.Run).Spec.AutomationRef.Name}
+		}),
+		indexer.IndexField(ctx, &v1alpha1.Run{}, byAwaited, func(o client.Object) []string {
+			if run := o.(*v1alpha1.Run); awaitsAdmission(&run.Status) && !queued(&run.Status) && run.Status.Items == nil {
+				return []string{run.Spec.AutomationRef.Name}
+			}
+			return nil
 		}),
 		indexer.IndexField(ctx, &v1alpha1.Automation{}, byScript, func(o client.Object) (names []string) {
 			a := o.(*v1alpha1.Automation)

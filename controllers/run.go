@@ -12,6 +12,7 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/plan"
@@ -22,9 +23,10 @@ import (
 // and status.webhook, to which it only adds events.
 type runReconciler struct {
 	base
-	options Options
-	bucket  *bucketCheck
-	lessons lessonLocks
+	options  Options
+	bucket   *bucketCheck
+	lessons  lessonLocks
+	capacity *capacity
 }
 
 func (r *runReconciler) setup(mgr ctrl.Manager) error {
@@ -33,28 +35,32 @@ func (r *runReconciler) setup(mgr ctrl.Manager) error {
 			return []ctrl.Request{request(pod.GetNamespace(), pod.GetAnnotations()[annotationRun])}
 		})).
 		Watches(&v1alpha1.Automation{}, handler.EnqueueRequestsFromMapFunc(r.waitingOn)).
+		WatchesRawSource(source.Func(r.openCapacity)).
 		WithOptions(controllerOptions(8)).Complete(r)
 }
 
 // waitingOn returns the Runs that a change of their Automation may admit.
 func (r *runReconciler) waitingOn(ctx context.Context, automation client.Object) (requests []ctrl.Request) {
-	runs, err := r.runsOf(ctx, automation)
+	runs, err := r.runsBy(ctx, automation.GetNamespace(), byAwaited, automation.GetName())
 	if err != nil {
 		ctrl.LoggerFrom(ctx).Error(err, "Cannot list the Runs of an Automation")
 	}
 	for i := range runs {
-		if awaitsAdmission(&runs[i].Status) {
-			requests = append(requests, request(runs[i].Namespace, runs[i].Name))
-		}
+		requests = append(requests, request(runs[i].Namespace, runs[i].Name))
 	}
 	return requests
 }
 
 func (r *runReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
 	run, err := get[v1alpha1.Run](ctx, r.cached, req.Namespace, req.Name)
-	if run == nil || run.DeletionTimestamp != nil {
+	if err != nil {
 		return ctrl.Result{}, err
 	}
+	if run == nil || run.DeletionTimestamp != nil {
+		r.capacity.forget(req.NamespacedName)
+		return ctrl.Result{}, nil
+	}
+	r.capacity.observe(run)
 	before, now := run.Status.DeepCopy(), r.clock.Now()
 	run.Status.ObservedGeneration = run.Generation
 	plan.RunConditions(run, now).Carry()
@@ -144,7 +150,7 @@ func runEvents(before, after *v1alpha1.RunStatus) (told []event) {
 	}
 	switch after.Phase {
 	case v1alpha1.PhasePending:
-		if after.Reason != v1alpha1.ReasonStarting && after.Reason != v1alpha1.ReasonWaitingForExploration {
+		if after.Reason != v1alpha1.ReasonStarting && !queued(after) && after.Reason != v1alpha1.ReasonWaitingForExploration {
 			told = append(told, event{true, after.Reason, after.Message})
 		}
 	case v1alpha1.PhaseWaiting:

@@ -22,6 +22,9 @@ import (
 // admit decides what the Run will do and pins it, once all that it refers to is there. The Job is
 // made only after that is stored, so that a pod never meets a Run that has not decided.
 func (r *runReconciler) admit(ctx context.Context, run *v1alpha1.Run, now time.Time) (time.Duration, error) {
+	if queued(&run.Status) && !run.Spec.Cancel && r.capacity.waits(run) {
+		return 0, nil
+	}
 	if waits, err := r.stillWaits(ctx, run); waits || err != nil {
 		return 0, err
 	}
@@ -51,6 +54,12 @@ func (r *runReconciler) admit(ctx context.Context, run *v1alpha1.Run, now time.T
 	if message := awaitedExploration(automation, run, decision.Mode); message != "" {
 		plan.Pin(run, plan.Decision{}) // That of an earlier attempt no longer holds.
 		plan.Wait(run, v1alpha1.ReasonWaitingForExploration, message, now)
+		return 0, nil
+	}
+	// The slot comes last, so that a Run which waits for anything else holds none.
+	if message := r.capacity.take(run); message != "" {
+		plan.Pin(run, plan.Decision{})
+		plan.Wait(run, v1alpha1.ReasonWaitingForCapacity, message, now)
 		return 0, nil
 	}
 	plan.Pin(run, decision)

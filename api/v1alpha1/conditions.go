@@ -33,6 +33,7 @@ const (
 // Reasons for which a Run waits for its pod, or ends without it.
 const (
 	ReasonWaitingForExploration Reason = "WaitingForExploration"
+	ReasonWaitingForCapacity    Reason = "WaitingForCapacity"
 	ReasonBackingOff            Reason = "BackingOff"
 	ReasonRetrying              Reason = "Retrying"
 	ReasonStarting              Reason = "Starting"

@@ -19,6 +19,6 @@ var OwnReasons = []Reason{
 	ReasonConfigMapNotFound, ReasonFileNotFound, ReasonModelNotConfigured, ReasonBucketUnavailable, ReasonWaitingForExploration,
 	ReasonBackingOff, ReasonRetrying, ReasonStarting, ReasonQuotaExceeded, ReasonPodRefused, ReasonUnschedulable,
 	ReasonImagePullFailed, ReasonRunnerStartFailed, ReasonGatewayUnreachable, ReasonOutOfMemory, ReasonInvalidResult,
-	ReasonPasswordRefused, ReasonWaitingForProfile,
+	ReasonPasswordRefused, ReasonWaitingForProfile, ReasonWaitingForCapacity,
 	ReasonInvalidItems, ReasonItemNotFound, ReasonItemsFailed, ReasonTooManyFailures,
 }

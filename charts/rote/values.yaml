@@ -59,6 +59,11 @@ runner:
     # More egress rules, as in a NetworkPolicy: a private S3 endpoint, an intranet site, a proxy, a model.
     egress: []
 
+# The most Runs that have an attempt under way. The others queue, and Automations take turns. 0 is no cap.
+maxActiveRuns:
+  overall: 100
+  perNamespace: 50
+
 # Webhooks go only to public addresses, unless they are allowed here.
 webhooks:
   # Addresses, ranges, host names and *.domains, such as 10.20.0.0/16 or hooks.billing.svc.

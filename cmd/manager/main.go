@@ -35,6 +35,7 @@ type settings struct {
 	served                                       []string
 	runner                                       controllers.RunnerImage
 	bucket                                       blob.S3Options
+	caps                                         controllers.Caps
 	reach                                        webhook.Reach
 	retention                                    time.Duration
 	gatewayService, gatewaySecret                string
@@ -71,6 +72,8 @@ func readSettings() (settings, error) {
 	flag.BoolVar(&s.leaderElect, "leader-elect", false, "let only one replica run the controllers")
 	flag.StringVar(&s.probeAddress, "health-probe-bind-address", ":8081", "where /healthz and /readyz are served")
 	flag.StringVar(&s.metricsAddress, "metrics-bind-address", ":8080", "where /metrics is served; 0 turns it off")
+	flag.IntVar(&s.caps.Overall, "max-active-runs", 100, "the most Runs that have an attempt under way; 0 is no cap")
+	flag.IntVar(&s.caps.PerNamespace, "max-active-runs-per-namespace", 50, "the same, in each namespace")
 	served := flag.String("namespaces", "", "the only namespaces to serve, separated by commas; by default, all")
 	allow := flag.String("webhook-allow", "", "the private addresses, ranges, host names and *.domains that webhooks may go to, separated by commas")
 	internal := flag.String("webhook-internal", "", "public ranges that count as private for webhooks, separated by commas")
@@ -94,6 +97,8 @@ func readSettings() (settings, error) {
 	switch {
 	case s.namespace == "":
 		return s, errors.New("set POD_NAMESPACE to the namespace that the manager runs in")
+	case s.caps.Overall < 0 || s.caps.PerNamespace < 0:
+		return s, errors.New("--max-active-runs and --max-active-runs-per-namespace must be 0 or more")
 	case s.runner.Name == "":
 		return s, errors.New("give --runner-image")
 	case s.bucket.Bucket == "":
@@ -141,7 +146,7 @@ func run(ctx context.Context, s settings) error {
 		return err
 	}
 	err = errors.Join(
-		controllers.Setup(ctx, mgr, controllers.Options{Runner: s.runner, Bucket: bucket, Reach: s.reach, Retention: s.retention, Gateway: identity.Endpoint, GatewayService: service, Clock: clock.RealClock{}}),
+		controllers.Setup(ctx, mgr, controllers.Options{Runner: s.runner, Bucket: bucket, Caps: s.caps, Namespaces: scope.Served, Reach: s.reach, Retention: s.retention, Gateway: identity.Endpoint, GatewayService: service, Clock: clock.RealClock{}}),
 		mgr.Add(&gateway.Server{
 			Client: live, Objects: func(namespace string) plan.Objects { return controllers.Objects(live, namespace) },
 			Namespaces: scope.Served,

@@ -100,6 +100,8 @@ spec:
         imagePullPolicy: IfNotPresent
         args:
         - --leader-elect
+        - --max-active-runs=100
+        - --max-active-runs-per-namespace=50
         - --gateway-service=rote-gateway
         - --gateway-tls-secret=rote-gateway-tls
         - "--runner-image=$(RUNNER_IMAGE)"

@@ -25,7 +25,6 @@ rules:
   - ""
   resources:
   - configmaps
-  - secrets
   verbs:
   - get
 - apiGroups:
@@ -42,6 +41,13 @@ rules:
   - get
   - list
   - watch
+- apiGroups:
+  - ""
+  resources:
+  - secrets
+  verbs:
+  - get
+  - list
 - apiGroups:
   - authentication.k8s.io
   resources:

@@ -57,6 +57,8 @@ spec:
         {{- with .Values.retention }}
         - --retention={{ . }}
         {{- end }}
+        - --max-active-runs={{ int .Values.maxActiveRuns.overall }}
+        - --max-active-runs-per-namespace={{ int .Values.maxActiveRuns.perNamespace }}
         - --gateway-service={{ $name }}-gateway
         - --gateway-tls-secret={{ $name }}-gateway-tls
         - {{ printf "--runner-image=%s" (include "rote.image" (list . .Values.runner.image)) | quote }}
