@@ -55,6 +55,8 @@ func TestLifecycle(t *testing.T) {
 	}))
 	t.Cleanup(func() {
 		if t.Failed() {
+			// Helm leaves what a failed upgrade has created.
+			harness.System(t).Kubectl("delete", "validatingadmissionpolicybindings,validatingadmissionpolicies", "rote-namespaces", "--ignore-not-found")
 			harness.Upgrade(t)
 		}
 	})
