@@ -119,7 +119,7 @@ func (r *automationReconciler) reconcile(ctx context.Context, req ctrl.Request) 
 		return ctrl.Result{}, err
 	}
 	grantExplorer(a, runs, stands.decision.Mode)
-	plan.Recall(a, runs)
+	plan.Recall(a, runs, now)
 	done := launched{last: newest(runs)}
 	if stands.failure, err = blockedBy(stands.failure, r.trigger(ctx, a, stands, &done)); err != nil {
 		return ctrl.Result{}, err

@@ -119,7 +119,7 @@ func Setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 		indexer.IndexField(ctx, &corev1.Pod{}, byRun, func(o client.Object) []string { return []string{o.GetLabels()[labelRunUID]} }),
 		(&scriptReconciler{shared}).setup(mgr),
 		(&automationReconciler{shared}).setup(mgr),
-		(&exporter{shared.metrics, mgr.GetCache()}).setup(ctx, mgr),
+		(&exporter{shared.metrics, mgr.GetCache(), mgr.Elected()}).setup(ctx, mgr),
 		mgr.Add(&retention{shared, options.Bucket, options.Retention}),
 		(&ticketReconciler{shared}).setup(mgr),
 		(&webhookReconciler{base: shared, sender: webhook.NewSender(options.Bucket, options.Reach)}).setup(mgr),

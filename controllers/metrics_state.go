@@ -32,10 +32,11 @@ var (
 )
 
 // exporter publishes the meter, and gauges that it reads from the cache at each scrape. Only the
-// leader does, so a sum over the replicas counts nothing twice.
+// leader counts, and only it has the gauges, so a sum over the replicas counts nothing twice.
 type exporter struct {
 	*meter
-	cache cache.Cache
+	cache   cache.Cache
+	elected <-chan struct{}
 }
 
 // setup follows Automations from the start, so that a new leader has their series before it counts.
@@ -61,7 +62,10 @@ func (e *exporter) setup(ctx context.Context, mgr ctrl.Manager) error {
 	return mgr.Add(e)
 }
 
-// Start publishes for as long as this replica leads.
+// NeedLeaderElection is false: a standby's zeros are what shows its first count as an increase.
+func (e *exporter) NeedLeaderElection() bool { return false }
+
+// Start publishes for as long as the manager runs.
 func (e *exporter) Start(ctx context.Context) error {
 	// A registry takes one meter. A second manager in the process, as in a test, goes unpublished.
 	if metrics.Registry.Register(e) == nil {
@@ -83,6 +87,11 @@ func (e *exporter) Describe(to chan<- *prometheus.Desc) {
 func (e *exporter) Collect(to chan<- prometheus.Metric) {
 	for _, c := range e.collectors() {
 		c.Collect(to)
+	}
+	select {
+	case <-e.elected:
+	default:
+		return
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()

@@ -41,7 +41,7 @@ func (r *automationReconciler) trigger(ctx context.Context, a *v1alpha1.Automati
 	case startNone:
 		return nil
 	case startSkip:
-		a.Status.LastTrigger = new(a.Spec.Trigger)
+		plan.Triggered(a)
 		return nil
 	case startRun:
 	}

@@ -16,7 +16,4 @@ spec:
     path: argocd/example/hooks
   syncPolicy:
     automated: {prune: true, selfHeal: true}
-    syncOptions: [CreateNamespace=true, RespectIgnoreDifferences=true]
-  # Without this, selfHeal undoes the actions suspend and resume where Git sets the field.
-  ignoreDifferences:
-  - {group: rote.dev, kind: Automation, jsonPointers: [/spec/suspend]}
+    syncOptions: [CreateNamespace=true]

@@ -15,7 +15,11 @@ const (
 	defaultSuccessfulHistory = 3
 	defaultFailedHistory     = 1
 	// unknownHistory is the least number of OutcomeUnknown Runs that are kept, since each is a question for a person.
-	unknownHistory  = 20
+	unknownHistory = 20
+	// undeliveredHistory is how many Runs are kept so that their webhook can be sent again.
+	undeliveredHistory = 200
+	// clockSkew is how far ahead the clock of another leader may be.
+	clockSkew       = 5 * time.Minute
 	maxPastTriggers = 100
 )
 
@@ -51,10 +55,11 @@ func Triggered(a *v1alpha1.Automation) {
 }
 
 // Recall takes into the status what the Runs show: the last success, and a slot that got its Run just before a crash.
-func Recall(a *v1alpha1.Automation, runs []v1alpha1.Run) {
+func Recall(a *v1alpha1.Automation, runs []v1alpha1.Run, now time.Time) {
 	for i := range runs {
 		run := &runs[i]
-		if slot, ok := SlotOf(a, run); ok {
+		// Anyone who may create a Run can dress it as a slot's, and one far ahead would silence the schedule.
+		if slot, ok := SlotOf(a, run); ok && slot.Before(now.Add(clockSkew)) {
 			Started(a, slot)
 		}
 		ended, known := run.Status.CompletionTime, a.Status.LastSuccessfulTime
@@ -77,13 +82,17 @@ func Surplus(a *v1alpha1.Automation, runs []v1alpha1.Run) (surplus []*v1alpha1.R
 		return cmp.Or(b.CreationTimestamp.Compare(a.CreationTimestamp.Time), cmp.Compare(b.Name, a.Name))
 	})
 	succeeded, failed := ptr.Deref(a.Spec.SuccessfulJobsHistoryLimit, defaultSuccessfulHistory), ptr.Deref(a.Spec.FailedJobsHistoryLimit, defaultFailedHistory)
-	unknown := max(failed, unknownHistory)
+	unknown, undelivered := max(failed, unknownHistory), max(succeeded, failed, undeliveredHistory)
 	for _, run := range ended {
 		room := &failed
-		if run.Status.Phase == v1alpha1.PhaseSucceeded {
-			room = &succeeded
-		} else if run.Status.Reason == v1alpha1.ReasonOutcomeUnknown {
+		switch end, runner := FindDelivery(run, EventID(run, &run.Status)), run.Status.Runner; {
+		// The Runs that a doubtful step has stopped since must not push out the one that took it.
+		case run.Status.Reason == v1alpha1.ReasonOutcomeUnknown && runner != nil && runner.Approvals > 0:
 			room = &unknown
+		case end != nil && end.State == v1alpha1.DeliveryFailed:
+			room = &undelivered
+		case run.Status.Phase == v1alpha1.PhaseSucceeded:
+			room = &succeeded
 		}
 		unrecorded := run.Name == RunName(a.Name, a.Spec.Trigger) && !ptr.Equal(a.Status.LastTrigger, &a.Spec.Trigger)
 		if *room--; *room < 0 && !unrecorded && !WebhookPending(run) {

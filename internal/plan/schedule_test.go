@@ -181,7 +181,12 @@ func TestSurplus(t *testing.T) {
 	add(false, `phase: Running`, nil)
 	add(true, `phase: Succeeded`, nil)
 	add(true, `phase: Cancelled`, nil)
-	add(false, `phase: Failed, reason: OutcomeUnknown`, nil)
+	add(true, `phase: Failed, reason: OutcomeUnknown`, nil)
+	add(false, `phase: Failed, reason: OutcomeUnknown, runner: {approvals: 1}`, nil)
+	add(false, `phase: Succeeded`, func(run *v1alpha1.Run) {
+		Announce(run, run.CreationTimestamp.Time)
+		Deliveries(run)[0].State = v1alpha1.DeliveryFailed
+	})
 	add(false, fmt.Sprintf(`phase: Failed, webhook: {deliveries: [{state: %s}]}`, v1alpha1.DeliveryPending), nil)
 	add(false, `phase: Failed`, func(run *v1alpha1.Run) { run.Name = "a-copy" })
 	add(false, `phase: Failed`, func(run *v1alpha1.Run) { run.OwnerReferences = nil })
@@ -193,6 +198,20 @@ func TestSurplus(t *testing.T) {
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestARunThatClaimsAFarSlotIsNotRecalled(t *testing.T) {
+	now := instant("2027-06-01T10:00")
+	for slot, recalled := range map[time.Time]bool{now: true, now.Add(time.Hour): false} {
+		a := hourly(`trigger: t`)
+		Recall(a, []v1alpha1.Run{{ObjectMeta: metav1.ObjectMeta{
+			Name: SlotRunName("a", slot), Annotations: map[string]string{v1alpha1.AnnotationScheduledTime: slot.Format(time.RFC3339)},
+			OwnerReferences: []metav1.OwnerReference{{UID: "u", Controller: new(true)}},
+		}}}, now)
+		if last := a.Status.LastScheduleTime; (last != nil && last.Time.Equal(slot)) != recalled {
+			t.Errorf("%s: the last slot is %v", slot, last)
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -120,7 +121,7 @@ func (f *flowChecker) enter(c *stepChecker, path *field.Path, name string) {
 		for _, block := range f.spec.Blocks {
 			known[clip(block.Name)] = true
 		}
-		c.invalid(path, "there is no block %q; add it to spec.blocks, which has: %s", clip(name), strings.Join(slices.Sorted(maps.Keys(known)), ", "))
+		c.invalid(path, "there is no block %q; add it to spec.blocks, which has: %s", clip(name), cmp.Or(strings.Join(slices.Sorted(maps.Keys(known)), ", "), "none"))
 	case slices.Contains(f.running, name):
 		c.invalid(path, "the block %q runs itself; to repeat steps, use forEach or paginate", name)
 	case len(f.running) >= maxDepth || len(f.visited) > maxVisits:

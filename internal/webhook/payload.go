@@ -85,17 +85,17 @@ type draft struct {
 	*Sender
 	Data
 	prefix string
-	// held is the share of Sender.large that the output takes.
-	held int64
+	// release gives back the room that the output takes.
+	release func()
 }
 
 // payload returns the body of one try. Call release once it is sent, even after an error.
 func (s *Sender) payload(ctx context.Context, run *v1alpha1.Run, event *v1alpha1.Delivery, last bool) (body []byte, release func(), err error) {
-	d := &draft{Sender: s, prefix: plan.Prefix(run), Data: Data{
+	d := &draft{Sender: s, prefix: plan.Prefix(run), release: func() {}, Data: Data{
 		Namespace: run.Namespace, Automation: run.Spec.AutomationRef.Name, Run: run.Name, UID: string(run.UID),
 		DryRun: run.Spec.DryRun, StartTime: run.Status.StartTime, Files: []File{},
 	}}
-	release = func() { s.large.Release(d.held) }
+	release = func() { d.release() }
 	if event.Waiting != nil {
 		err = d.addQuestion(ctx, run, event.Waiting)
 	} else {
@@ -208,10 +208,9 @@ func (d *draft) addOutput(ctx context.Context) error {
 		return nil
 	}
 	if size > largeOutput {
-		if err := d.large.Acquire(ctx, size); err != nil {
+		if d.release, err = d.hold(ctx, d.Namespace, size); err != nil {
 			return err
 		}
-		d.held = size
 	}
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()

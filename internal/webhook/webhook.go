@@ -15,6 +15,7 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -40,6 +41,8 @@ type Sender struct {
 	transport *http.Transport
 	// large bounds the memory that large outputs take together.
 	large *semaphore.Weighted
+	// shares has the part of that which each namespace may take.
+	shares sync.Map
 }
 
 // NewSender returns a Sender for the Runs whose artifacts are in store.
@@ -47,6 +50,19 @@ func NewSender(store Store, reach Reach) *Sender {
 	// There is no proxy: it would be the only address that the dialer saw.
 	transport := &http.Transport{DialContext: reach.dial, DisableKeepAlives: true, DisableCompression: true, MaxResponseHeaderBytes: 64 << 10}
 	return &Sender{store: store, transport: transport, large: semaphore.NewWeighted(8 * MaxOutput)}
+}
+
+// hold waits for room for an output. Receivers that hang can fill only their own namespace's share.
+func (s *Sender) hold(ctx context.Context, namespace string, size int64) (release func(), err error) {
+	stored, _ := s.shares.LoadOrStore(namespace, semaphore.NewWeighted(2*MaxOutput))
+	share := stored.(*semaphore.Weighted)
+	if err := share.Acquire(ctx, size); err != nil {
+		return func() {}, err
+	}
+	if err := s.large.Acquire(ctx, size); err != nil {
+		return func() { share.Release(size) }, err
+	}
+	return func() { s.large.Release(size); share.Release(size) }, nil
 }
 
 // Send makes one try. On the last, an output that cannot be read is left out rather than the event lost.
