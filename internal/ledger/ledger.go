@@ -59,7 +59,7 @@ type entry struct {
 
 // path hashes the key, which may hold any text of the user's.
 func (l Ledger) path(key string) string {
-	return path.Join("ledger", l.run.Namespace, l.run.Spec.AutomationRef.Name, fmt.Sprintf("%x", sha256.Sum256([]byte(key))))
+	return path.Join("ledger", l.run.Namespace, l.run.Spec.AutomationRef.Name, plan.ItemFolder(plan.ItemName(l.run)), fmt.Sprintf("%x", sha256.Sum256([]byte(key))))
 }
 
 func (l Ledger) encode(step, nonce string) []byte {

@@ -167,6 +167,7 @@ func (r *resolver) pinned(ctx context.Context, ref *v1alpha1.ScriptRef) (*v1alph
 func (r *resolver) fits(s *v1alpha1.Script) error {
 	for _, wanted := range s.Spec.Inputs {
 		switch in := find(r.inputs, wanted.Name); {
+		case wanted.Name == script.ItemName && r.Automation.Spec.ForEach != nil:
 		case in == nil:
 			return protocol.Fail(v1alpha1.ReasonMissingInput, "Script %q needs the input %q; add it to the Automation's spec.inputs", s.Name, wanted.Name)
 		case wanted.Secret && FileOf(&in.Input) != nil:

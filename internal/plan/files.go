@@ -83,7 +83,7 @@ func (r *resolver) fileInput(ctx context.Context, in *v1alpha1.AutomationInput, 
 		file.Name, err = source.SecretKeyRef.Key, r.secretFile(ctx, use, source.SecretKeyRef, byRun, file)
 	case source.ConfigMapKeyRef != nil:
 		file.Name = source.ConfigMapKeyRef.Key
-		file.Data, err = r.configMapFile(ctx, in.Name, source.ConfigMapKeyRef)
+		file.Data, err = r.configMapBytes(ctx, use, source.ConfigMapKeyRef)
 	case source.Key != "":
 		file.Name, file.Key = path.Base(source.Key), path.Join("inputs", r.Automation.Namespace, source.Key)
 		v.fileSize, err = r.storedSize(ctx, use, file.Key)
@@ -116,8 +116,8 @@ func (r *resolver) secretFile(ctx context.Context, use string, ref *v1alpha1.Key
 	return err
 }
 
-func (r *resolver) configMapFile(ctx context.Context, input string, ref *v1alpha1.KeyRef) ([]byte, error) {
-	object, err := r.configMap(ctx, input, ref.Name)
+func (r *resolver) configMapBytes(ctx context.Context, use string, ref *v1alpha1.KeyRef) ([]byte, error) {
+	object, err := r.configMap(ctx, use, ref.Name)
 	if err != nil {
 		return nil, err
 	}
@@ -128,7 +128,7 @@ func (r *resolver) configMapFile(ctx context.Context, input string, ref *v1alpha
 		return data, nil
 	}
 	keys := slices.Concat(slices.Sorted(maps.Keys(object.Data)), slices.Sorted(maps.Keys(object.BinaryData)))
-	return nil, protocol.Fail(v1alpha1.ReasonConfigMapNotFound, "input %q: ConfigMap %q has no key %q (it has %s); add the key, or correct the reference", input, ref.Name, ref.Key, listed(keys))
+	return nil, protocol.Fail(v1alpha1.ReasonConfigMapNotFound, "%s: ConfigMap %q has no key %q (it has %s); add the key, or correct the reference", use, ref.Name, ref.Key, listed(keys))
 }
 
 func (r *resolver) storedSize(ctx context.Context, use, key string) (int64, error) {

@@ -25,12 +25,15 @@ const maxWorkInputBytes = 8 << 20
 func Inputs(a *v1alpha1.Automation, own *v1alpha1.Script) []v1alpha1.AutomationInput {
 	inputs := slices.Clone(a.Spec.Inputs)
 	for i := range inputs {
-		inputs[i].Secret = isSecret(&inputs[i])
+		inputs[i].Secret = isSecret(&inputs[i]) || overSecrets(a) && itemKey(&inputs[i].Input) != ""
 	}
 	if own == nil {
 		return inputs
 	}
 	for _, wanted := range own.Spec.Inputs {
+		if wanted.Name == script.ItemName && a.Spec.ForEach != nil {
+			continue
+		}
 		if in := find(inputs, wanted.Name); in == nil {
 			inputs = append(inputs, v1alpha1.AutomationInput{Input: v1alpha1.Input{Name: wanted.Name}, Secret: wanted.Secret})
 		} else if wanted.Secret && !hasValue(&in.Input) && FileOf(&in.Input) == nil {
@@ -155,6 +158,9 @@ type value struct {
 }
 
 func (r *resolver) fillInputs(ctx context.Context, work *protocol.Work) error {
+	if err := r.keepsItemInputs(); err != nil {
+		return err
+	}
 	fromRun := map[string]*v1alpha1.Input{}
 	for i, in := range r.Run.Spec.Inputs {
 		if find(r.inputs, in.Name) == nil {
@@ -207,6 +213,9 @@ func (r *resolver) fillInputs(ctx context.Context, work *protocol.Work) error {
 func (r *resolver) read(ctx context.Context, in *v1alpha1.AutomationInput, given *v1alpha1.Input, byRun bool) (v value, err error) {
 	if FileOf(&in.Input) != nil || FileOf(given) != nil {
 		return r.fileInput(ctx, in, given, byRun)
+	}
+	if itemKey(given) != "" {
+		return r.itemInput(ctx, in)
 	}
 	ref := secretRef(given)
 	switch {
@@ -266,16 +275,16 @@ func checkSchema(in *v1alpha1.AutomationInput, v value) error {
 	return nil
 }
 
-func (r *resolver) configMap(ctx context.Context, input, name string) (*corev1.ConfigMap, error) {
+func (r *resolver) configMap(ctx context.Context, use, name string) (*corev1.ConfigMap, error) {
 	object, err := once(ctx, &r.configMaps, name, r.Objects.ConfigMap)
 	if err == nil && object == nil {
-		err = protocol.Fail(v1alpha1.ReasonConfigMapNotFound, "input %q: there is no ConfigMap %q; create it beside the Automation", input, name)
+		err = protocol.Fail(v1alpha1.ReasonConfigMapNotFound, "%s: there is no ConfigMap %q; create it beside the Automation", use, name)
 	}
 	return object, err
 }
 
 func (r *resolver) configMapInput(ctx context.Context, in *v1alpha1.AutomationInput, ref *v1alpha1.KeyRef) (json.RawMessage, error) {
-	object, err := r.configMap(ctx, in.Name, ref.Name)
+	object, err := r.configMap(ctx, fmt.Sprintf("input %q", in.Name), ref.Name)
 	if err != nil {
 		return nil, err
 	}

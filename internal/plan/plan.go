@@ -47,6 +47,10 @@ type Request struct {
 	Store Store
 	// LocalSize returns the size of a file on this machine. Without it, as on a cluster, a path is refused.
 	LocalSize func(path string) (int64, error)
+	// ReadLocal returns up to limit bytes of a file on this machine. Without it, a path is refused.
+	ReadLocal func(path string, limit int64) ([]byte, error)
+	// Lists, if set, spares each child of a fan-out the reading of its list.
+	Lists *Lists
 	// Now is the time by which a backoff is judged.
 	Now time.Time
 }
@@ -81,6 +85,9 @@ func Resolve(ctx context.Context, req Request, decision Decision) (protocol.Work
 		return protocol.Work{}, err
 	}
 	if err := r.fillInputs(ctx, &work); err != nil {
+		return protocol.Work{}, err
+	}
+	if err := r.fillItem(ctx, &work); err != nil {
 		return protocol.Work{}, err
 	}
 	if work.Browser, err = r.browser(ctx); err != nil {
@@ -156,8 +163,11 @@ func Check(ctx context.Context, req Request) error {
 	if _, err := r.allowed(ctx); err != nil {
 		return err
 	}
+	if err := r.checkItems(ctx); err != nil {
+		return err
+	}
 	for _, in := range r.inputs {
-		if _, given := req.Secrets[in.Name]; given || !hasValue(&in.Input) {
+		if _, given := req.Secrets[in.Name]; given || !hasValue(&in.Input) || fromItem(&in.Input) {
 			continue
 		}
 		if _, err := r.read(ctx, &in, &in.Input, false); err != nil {
@@ -189,6 +199,7 @@ type resolver struct {
 	inputs     []v1alpha1.AutomationInput
 	secrets    map[string]*corev1.Secret
 	configMaps map[string]*corev1.ConfigMap
+	bound      *boundItem
 }
 
 func newResolver(ctx context.Context, req Request) (*resolver, error) {

@@ -126,6 +126,7 @@ func ValidateAutomation(a *v1alpha1.Automation) field.ErrorList {
 			p.declaredInput(path.Child("inputs").Index(i), &spec.Inputs[i], seen)
 		}
 	}
+	p.forEach(path, spec)
 	p.browser(path.Child("browser"), &spec.Browser)
 	p.webhook(path.Child("webhook"), spec.Webhook)
 	p.address(path.Child("url"), spec.URL)
@@ -133,7 +134,7 @@ func ValidateAutomation(a *v1alpha1.Automation) field.ErrorList {
 	p.tasks(path.Child("tasks"), spec)
 	// With a scriptRef, templates may use inputs that only the Script declares; fits checks them then.
 	if len(p) == 0 && spec.ScriptRef == nil {
-		p.templates(spec, spec.Inputs)
+		p.templates(spec, Inputs(a, nil))
 	}
 	p.schema(path.Child("outputSchema"), spec.OutputSchema)
 	p.outcomes(path.Child("outcomes"), spec.Outcomes)
@@ -165,6 +166,7 @@ func ValidateRun(run *v1alpha1.Run) field.ErrorList {
 		p.name(field.NewPath("metadata", "name"), run.Name)
 	}
 	p.name(field.NewPath("spec", "automationRef", "name"), run.Spec.AutomationRef.Name)
+	p.runItem(field.NewPath("spec"), &run.Spec)
 	if !p.count(path, len(run.Spec.Inputs), maxInputs) {
 		return field.ErrorList(p)
 	}
@@ -210,8 +212,8 @@ func (p *problems) input(path *field.Path, in *v1alpha1.Input, seen map[string]b
 		p.invalid(path.Child("json"), "is not JSON")
 	}
 	if from := in.ValueFrom; from != nil {
-		if countTrue(from.SecretKeyRef != nil, from.ConfigMapKeyRef != nil, from.File != nil) != 1 {
-			p.invalid(path.Child("valueFrom"), "give exactly one of secretKeyRef, configMapKeyRef and file")
+		if countTrue(from.SecretKeyRef != nil, from.ConfigMapKeyRef != nil, from.ItemKey != "", from.File != nil) != 1 {
+			p.invalid(path.Child("valueFrom"), "give exactly one of secretKeyRef, configMapKeyRef, itemKey and file")
 		}
 		p.file(path.Child("valueFrom", "file"), from.File)
 		p.keyRef(path.Child("valueFrom", "secretKeyRef"), from.SecretKeyRef)
@@ -223,7 +225,7 @@ func (p *problems) declaredInput(path *field.Path, in *v1alpha1.AutomationInput,
 	p.input(path, &in.Input, seen)
 	if FileOf(&in.Input) != nil && (in.Secret || in.Schema != nil) {
 		p.invalid(path, "a file takes neither secret nor schema; to keep it secret, use valueFrom.file.secretKeyRef")
-	} else if in.Secret && hasValue(&in.Input) && secretRef(&in.Input) == nil {
+	} else if in.Secret && hasValue(&in.Input) && !fromItem(&in.Input) && secretRef(&in.Input) == nil {
 		p.invalid(path, "a secret input takes its value only from a Secret; use valueFrom.secretKeyRef")
 	}
 	p.schema(path.Child("schema"), in.Schema)

@@ -23,8 +23,8 @@ import (
 const MaxBytes = 8 << 20
 
 // key has the version of the format, which is the output as it stands in output.json.
-func key(namespace, automation string) string {
-	return path.Join("previous", "v1", namespace, automation+".json")
+func key(namespace, automation, item string) string {
+	return path.Join("previous", "v1", namespace, automation, plan.ItemFolder(item)) + ".json"
 }
 
 // Keep makes a Run's output the previous one, if its Result is a success with no outcome. Call it once the artifacts are stored.
@@ -43,7 +43,7 @@ func Keep(ctx context.Context, store blob.Store, run *v1alpha1.Run, result proto
 		}
 	}
 	if err == nil {
-		err = store.Put(ctx, key(run.Namespace, run.Spec.AutomationRef.Name), bytes.NewReader(output), int64(len(output)))
+		err = store.Put(ctx, key(run.Namespace, run.Spec.AutomationRef.Name, plan.ItemName(run)), bytes.NewReader(output), int64(len(output)))
 	}
 	if err != nil {
 		return fmt.Errorf("the output was not kept as previous, so the next Run sees an older one: %w", err)
@@ -57,7 +57,7 @@ func Load(ctx context.Context, store blob.Store, work *protocol.Work) error {
 	if !script.Reads(script.PreviousName, work.Script, work.URL, work.Prompt, work.Tasks, work.Browser) {
 		return nil
 	}
-	at := key(work.Run.Namespace, work.Run.Automation)
+	at := key(work.Run.Namespace, work.Run.Automation, work.Item)
 	output, err := read(ctx, store, at)
 	switch {
 	case output == nil:

@@ -30,4 +30,6 @@ type Turn struct {
 	Script *v1alpha1.ScriptSpec `json:"script,omitempty"`
 	// Refused says why the Run must do without the model, as after another's repair has just failed.
 	Refused string `json:"refused,omitempty"`
+	// Budget, if set, replaces that of the Work. It is what the batch of a child Run has left.
+	Budget *Budget `json:"budget,omitempty"`
 }

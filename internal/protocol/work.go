@@ -27,6 +27,9 @@ type Work struct {
 	Call     trace.Call `json:"call,omitzero"`
 	Launched time.Time  `json:"launched,omitzero"`
 
+	// Item names the Run's item in a fan-out. Its fields are among the Inputs, as item.
+	Item string `json:"item,omitempty"`
+
 	// URL and Prompt are templates.
 	URL    string `json:"url,omitempty"`
 	Prompt string `json:"prompt,omitempty"`

@@ -17,6 +17,8 @@ const (
 	nowName       = "now"
 	// PreviousName is the output of the last Run that passed, or null.
 	PreviousName = "previous"
+	// ItemName is the item of a fan-out, which needs no declaring. Elsewhere it is a name like any other.
+	ItemName = "item"
 )
 
 var (
@@ -60,7 +62,7 @@ func isBareName(expression string) bool {
 type names map[string]bool
 
 func declare(inputs []v1alpha1.ScriptInput, saved []string) names {
-	declared := names{nowName: false, PreviousName: false}
+	declared := names{nowName: false, PreviousName: false, ItemName: false}
 	for _, name := range saved {
 		declared[name] = false
 	}
@@ -79,7 +81,7 @@ func (n names) checkUse(name string) error {
 	case declared:
 		return nil
 	}
-	known := slices.DeleteFunc(slices.Sorted(maps.Keys(n)), roteNames.Has)
+	known := slices.DeleteFunc(slices.Sorted(maps.Keys(n)), func(name string) bool { return roteNames.Has(name) || name == ItemName })
 	if len(known) == 0 {
 		return fmt.Errorf("%q is not declared, and nor is any other input; add it to inputs", name)
 	}
