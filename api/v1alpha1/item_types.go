@@ -15,7 +15,9 @@ const (
 
 // ForEach makes each Run a parent, with one child Run for each item of a list.
 //
-// +kubebuilder:validation:XValidation:rule="(has(self.secretSelector)?1:0)+(has(self.items)?1:0)+(has(self.itemsFrom)?1:0) == 1",message="give exactly one of secretSelector, items and itemsFrom"
+// A rule cannot see items, whose members have no type, so the controller checks that exactly one source is given.
+//
+// +kubebuilder:validation:XValidation:rule="!has(self.secretSelector) || !has(self.itemsFrom)",message="give exactly one of secretSelector, items and itemsFrom"
 type ForEach struct {
 	// SecretSelector makes an item of each Secret that it matches. It must not be empty.
 	// +optional

@@ -305,8 +305,7 @@ spec:
                 type: object
                 x-kubernetes-validations:
                 - message: give exactly one of secretSelector, items and itemsFrom
-                  rule: (has(self.secretSelector)?1:0)+(has(self.items)?1:0)+(has(self.itemsFrom)?1:0)
-                    == 1
+                  rule: '!has(self.secretSelector) || !has(self.itemsFrom)'
               inputs:
                 description: Inputs are the values that the prompt and the Script
                   use.
