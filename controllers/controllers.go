@@ -97,7 +97,9 @@ const (
 func Setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 	indexer := mgr.GetFieldIndexer()
 	shared := base{cached: mgr.GetClient(), live: mgr.GetAPIReader(), recorder: mgr.GetEventRecorder("rote"), clock: options.Clock, metrics: newMeter()}
+	pools := &pools{base: shared, options: options}
 	return errors.Join(
+		pools.setup(ctx, mgr),
 		indexer.IndexField(ctx, &v1alpha1.Run{}, byAutomation, func(o client.Object) []string {
 			return []string{o.(*v1alpha1.Run).Spec.AutomationRef.Name}
 		}),
@@ -123,7 +125,7 @@ func Setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 		mgr.Add(&retention{shared, options.Bucket, options.Retention}),
 		(&ticketReconciler{shared}).setup(mgr),
 		(&webhookReconciler{base: shared, sender: webhook.NewSender(options.Bucket, options.Reach)}).setup(mgr),
-		(&runReconciler{base: shared, options: options, bucket: &bucketCheck{store: options.Bucket}}).setup(mgr),
+		(&runReconciler{base: shared, pools: pools, options: options, bucket: &bucketCheck{store: options.Bucket}}).setup(mgr),
 	)
 }
 

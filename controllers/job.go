@@ -42,12 +42,21 @@ func RunnerLabels() map[string]string {
 	return map[string]string{"app.kubernetes.io/managed-by": "rote", "app.kubernetes.io/component": "runner"}
 }
 
-// newJob returns the Job of a Run's attempt. The pod is Chrome's only sandbox, so it has nothing
-// worth stealing: no Secret, no bucket credentials, and a token that only the gateway takes.
+// newJob returns a Job for one attempt alone.
 func newJob(run *v1alpha1.Run, spec *v1alpha1.AutomationSpec, image RunnerImage, gateway protocol.Endpoint) *batchv1.Job {
+	job := runnerJob(run.Spec.AutomationRef.Name, spec, image, gateway, corev1.EnvVar{Name: protocol.EnvRun, Value: run.Name})
+	job.Namespace, job.Name, job.OwnerReferences = run.Namespace, run.Status.Attempt.Job, ownedBy(run, "Run")
+	job.Labels[labelRun], job.Labels[labelRunUID] = plan.LabelValue(run.Name), string(run.UID)
+	job.Spec.Template.Labels = maps.Clone(job.Labels)
+	job.Spec.Template.Annotations[annotationRun] = run.Name
+	return job
+}
+
+// runnerJob returns a Job with no name or owner yet, whose runner is told of its task. The pod is
+// Chrome's only sandbox, so it has nothing worth stealing: no Secret, no bucket credentials, and a token that only the gateway takes.
+func runnerJob(automation string, spec *v1alpha1.AutomationSpec, image RunnerImage, gateway protocol.Endpoint, task corev1.EnvVar) *batchv1.Job {
 	labels := RunnerLabels()
-	labels[v1alpha1.LabelAutomation] = plan.LabelValue(run.Spec.AutomationRef.Name)
-	labels[labelRun], labels[labelRunUID] = plan.LabelValue(run.Name), string(run.UID)
+	labels[v1alpha1.LabelAutomation] = plan.LabelValue(automation)
 	pod := corev1.PodSpec{
 		RestartPolicy:                corev1.RestartPolicyNever,
 		ServiceAccountName:           "default",
@@ -58,7 +67,7 @@ func newJob(run *v1alpha1.Run, spec *v1alpha1.AutomationSpec, image RunnerImage,
 			RunAsNonRoot: new(true), RunAsUser: new(int64(runnerUser)), RunAsGroup: new(int64(runnerUser)),
 			SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
 		},
-		Containers: []corev1.Container{newContainer(run, spec, image, gateway)},
+		Containers: []corev1.Container{newContainer(task, spec, image, gateway)},
 		Volumes: []corev1.Volume{
 			{Name: "tmp", VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}},
 			{Name: "token", VolumeSource: corev1.VolumeSource{Projected: &corev1.ProjectedVolumeSource{Sources: []corev1.VolumeProjection{{
@@ -86,7 +95,7 @@ func newJob(run *v1alpha1.Run, spec *v1alpha1.AutomationSpec, image RunnerImage,
 		timeout = spec.Timeout.Duration
 	}
 	return &batchv1.Job{
-		ObjectMeta: metav1.ObjectMeta{Namespace: run.Namespace, Name: run.Status.Attempt.Job, Labels: labels, OwnerReferences: ownedBy(run, "Run")},
+		ObjectMeta: metav1.ObjectMeta{Labels: labels},
 		Spec: batchv1.JobSpec{
 			BackoffLimit: new(int32(0)),
 			// The controller ends a Run sooner, with a better reason. This holds if the manager is gone.
@@ -95,7 +104,6 @@ func newJob(run *v1alpha1.Run, spec *v1alpha1.AutomationSpec, image RunnerImage,
 			TTLSecondsAfterFinished: new(int32(keepFinishedJob.Seconds())),
 			Template: corev1.PodTemplateSpec{
 				ObjectMeta: metav1.ObjectMeta{Labels: maps.Clone(labels), Annotations: map[string]string{
-					annotationRun: run.Name,
 					// A browser session cannot move to another node.
 					"cluster-autoscaler.kubernetes.io/safe-to-evict": "false",
 					"karpenter.sh/do-not-disrupt":                    "true",
@@ -106,12 +114,12 @@ func newJob(run *v1alpha1.Run, spec *v1alpha1.AutomationSpec, image RunnerImage,
 	}
 }
 
-func newContainer(run *v1alpha1.Run, spec *v1alpha1.AutomationSpec, image RunnerImage, gateway protocol.Endpoint) corev1.Container {
+func newContainer(task corev1.EnvVar, spec *v1alpha1.AutomationSpec, image RunnerImage, gateway protocol.Endpoint) corev1.Container {
 	return corev1.Container{
 		Name: runnerContainer, Image: image.Name, ImagePullPolicy: image.PullPolicy,
 		Env: []corev1.EnvVar{
 			{Name: "HOME", Value: "/tmp"},
-			{Name: protocol.EnvRun, Value: run.Name},
+			task,
 			{Name: protocol.EnvGatewayURL, Value: gateway.URL},
 			{Name: protocol.EnvGatewayName, Value: gateway.Name},
 			{Name: protocol.EnvGatewayCA, Value: gateway.CA},

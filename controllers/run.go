@@ -16,6 +16,7 @@ import (
 
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/plan"
+	"rote.dev/rote/internal/protocol"
 )
 
 // runReconciler takes a Run through its stages: admit it, launch its Job, follow its runner, and
@@ -26,6 +27,7 @@ type runReconciler struct {
 	options  Options
 	bucket   *bucketCheck
 	lessons  lessonLocks
+	pools    *pools
 	capacity *capacity
 }
 
@@ -34,6 +36,8 @@ func (r *runReconciler) setup(mgr ctrl.Manager) error {
 		Watches(&corev1.Pod{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, pod client.Object) []ctrl.Request {
 			return []ctrl.Request{request(pod.GetNamespace(), pod.GetAnnotations()[annotationRun])}
 		})).
+		Watches(&corev1.Pod{}, handler.EnqueueRequestsFromMapFunc(r.pools.runsOn)).
+		Watches(&batchv1.Job{}, handler.EnqueueRequestsFromMapFunc(r.pools.runsOn)).
 		Watches(&v1alpha1.Automation{}, handler.EnqueueRequestsFromMapFunc(r.waitingOn)).
 		WatchesRawSource(source.Func(r.openCapacity)).
 		WithOptions(controllerOptions(8)).Complete(r)
@@ -109,6 +113,9 @@ func (r *runReconciler) stopJob(ctx context.Context, run *v1alpha1.Run) error {
 	if run.Status.Attempt == nil || (run.Status.Runner != nil && run.Status.Runner.Done) {
 		return nil
 	}
+	if run.Status.Runner == nil && offered(run) {
+		return nil // The Job never became this Run's, so it is for its pool to remove.
+	}
 	job, err := r.jobOf(ctx, run)
 	if job == nil || jobEnd(job) != nil {
 		return err
@@ -120,11 +127,14 @@ func (r *runReconciler) stopJob(ctx context.Context, run *v1alpha1.Run) error {
 	return r.deleteJob(ctx, run)
 }
 
-// jobOf returns the Job of the Run's attempt, or nil if it is gone or going.
+// jobOf returns the Job of the Run's attempt, or nil if it is gone or going, or has moved on to another Run.
 func (r *runReconciler) jobOf(ctx context.Context, run *v1alpha1.Run) (*batchv1.Job, error) {
 	job, err := get[batchv1.Job](ctx, r.cached, run.Namespace, run.Status.Attempt.Job)
-	if job == nil || job.DeletionTimestamp != nil || !metav1.IsControlledBy(job, run) {
+	if job == nil || job.DeletionTimestamp != nil {
 		return nil, err
+	}
+	if turn := run.Status.Attempt.Turn; (turn == 0 && !metav1.IsControlledBy(job, run)) || protocol.SeatOf(job.Annotations).Turn > turn {
+		return nil, nil
 	}
 	return job, nil
 }
@@ -135,12 +145,19 @@ func (r *runReconciler) deleteJob(ctx context.Context, run *v1alpha1.Run) error 
 	if job == nil {
 		return err
 	}
+	if run.Status.Attempt.Turn > 0 {
+		return removeJob(ctx, r.cached, job)
+	}
 	return client.IgnoreNotFound(r.cached.Delete(ctx, job, client.PropagationPolicy(metav1.DeletePropagationBackground), client.Preconditions{UID: &job.UID}))
 }
 
 func (r *runReconciler) podsOf(ctx context.Context, run *v1alpha1.Run) ([]corev1.Pod, error) {
 	var list corev1.PodList
-	err := r.cached.List(ctx, &list, client.InNamespace(run.Namespace), client.MatchingFields{byRun: string(run.UID)})
+	fields := client.MatchingFields{byRun: string(run.UID)}
+	if attempt := run.Status.Attempt; attempt.Turn > 0 {
+		fields = client.MatchingFields{byOwner: attempt.Job}
+	}
+	err := r.cached.List(ctx, &list, client.InNamespace(run.Namespace), fields)
 	return list.Items, err
 }
 

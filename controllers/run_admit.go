@@ -67,8 +67,8 @@ func (r *runReconciler) admit(ctx context.Context, run *v1alpha1.Run, now time.T
 	if last := run.Status.Attempt; last != nil {
 		attempt.Number, attempt.EarlierUsage = last.Number+1, ptr.Deref(run.Status.Usage, v1alpha1.Usage{})
 	}
-	attempt.Job = plan.JobName(run, attempt.Number)
 	run.Status.Attempt, run.Status.RetryTime = attempt, nil
+	r.place(ctx, automation, run, now)
 	plan.Wait(run, v1alpha1.ReasonStarting, startingMessage, now)
 	return 0, nil
 }

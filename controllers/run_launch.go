@@ -21,6 +21,9 @@ func (r *runReconciler) launch(ctx context.Context, run *v1alpha1.Run, now time.
 		plan.Fail(run, cancelledEarly(), now)
 		return 0, nil
 	}
+	if offered(run) {
+		return r.awaitClaim(ctx, run, now)
+	}
 	since := run.Status.Attempt.CreationTime.Time
 	job, err := get[batchv1.Job](ctx, r.cached, run.Namespace, run.Status.Attempt.Job)
 	if err != nil {
@@ -29,6 +32,9 @@ func (r *runReconciler) launch(ctx context.Context, run *v1alpha1.Run, now time.
 	if job == nil {
 		blocked, err := r.createJob(ctx, run, since)
 		if err != nil {
+			return 0, err
+		}
+		if moved, err := r.overtake(ctx, run, nil, blocked, now); moved || err != nil {
 			return 0, err
 		}
 		return blocked.hold(run, now), nil
@@ -52,6 +58,9 @@ func (r *runReconciler) launch(ctx context.Context, run *v1alpha1.Run, now time.
 		}
 	}
 	blocked := startObstacle(job, pod, warning, since, now)
+	if moved, err := r.overtake(ctx, run, job, blocked, now); moved || err != nil {
+		return 0, err
+	}
 	if blocked.Reason == v1alpha1.ReasonRunnerLost {
 		if retried, err := r.retry(ctx, run, protocol.Result{Failure: &blocked.Failure}, now); retried || err != nil {
 			return 0, err
@@ -69,11 +78,11 @@ func (r *runReconciler) createJob(ctx context.Context, run *v1alpha1.Run, since 
 	if automation == nil {
 		return obstacle{Failure: *protocol.Fail(v1alpha1.ReasonAutomationNotFound, "Automation %q was deleted before the Run started", run.Spec.AutomationRef.Name)}, nil
 	}
-	endpoint, err := r.options.Gateway(ctx)
+	job, err := r.newJob(ctx, automation, run)
 	if err != nil {
 		return obstacle{*protocol.Fail(v1alpha1.ReasonGatewayUnreachable, "%v", err), since, referencePatience}, nil
 	}
-	err = r.cached.Create(ctx, newJob(run, &automation.Spec, r.options.Runner, endpoint))
+	err = r.cached.Create(ctx, job)
 	if err == nil || apierrors.IsAlreadyExists(err) {
 		return obstacle{*protocol.Fail(v1alpha1.ReasonStarting, startingMessage), since, capacityPatience}, nil
 	}
@@ -83,6 +92,14 @@ func (r *runReconciler) createJob(ctx context.Context, run *v1alpha1.Run, since 
 		blocked.patience = 0
 	}
 	return blocked, nil
+}
+
+func (r *runReconciler) newJob(ctx context.Context, automation *v1alpha1.Automation, run *v1alpha1.Run) (*batchv1.Job, error) {
+	if attempt := run.Status.Attempt; attempt.Turn > 0 {
+		return r.pools.newJob(ctx, automation, attempt.Job)
+	}
+	endpoint, err := r.options.Gateway(ctx)
+	return newJob(run, &automation.Spec, r.options.Runner, endpoint), err
 }
 
 func (r *runReconciler) latestWarning(ctx context.Context, subject client.Object) (string, error) {

@@ -46,6 +46,8 @@ var (
 	gatewayAddress = "127.0.0.1:0"
 	gatewayService = client.ObjectKey{Namespace: "default", Name: "gateway"}
 	stopManager    func()
+	offers         *gateway.Offers
+	adjustOptions  = func(*Options) {}
 )
 
 // skewedClock is the real time plus what the tests have skipped.
@@ -85,11 +87,14 @@ func startManager() {
 		Scheme: NewScheme(), Cache: CacheOptions(), Metrics: metrics.Options{BindAddress: "0"}, Controller: config.Controller{SkipNameValidation: new(true)},
 	}))
 	service := &corev1.Service{ObjectMeta: metav1.ObjectMeta{Namespace: gatewayService.Namespace, Name: gatewayService.Name}, Spec: corev1.ServiceSpec{Ports: []corev1.ServicePort{{Port: 443}}}}
+	offers = must(gateway.NewOffers(ctx, mgr.GetCache()))
 	server, identity := newGateway(ctx, api, gatewayAddress)
 	gatewayAddress = server.Listener.Addr().String()
+	options := Options{Runner: RunnerImage{Name: "runner:test"}, Bucket: bucket, Reach: testReach, Gateway: identity.Endpoint, GatewayService: gatewayService, Clock: &skewed}
+	adjustOptions(&options)
 	must(0, errors.Join(
 		client.IgnoreAlreadyExists(api.Create(ctx, service)),
-		Setup(ctx, mgr, Options{Runner: RunnerImage{Name: "runner:test"}, Bucket: bucket, Reach: testReach, Gateway: identity.Endpoint, GatewayService: gatewayService, Clock: &skewed}),
+		Setup(ctx, mgr, options),
 		mgr.Add(server),
 	))
 	done := make(chan error)
@@ -105,7 +110,7 @@ func newGateway(ctx context.Context, c client.Client, address string) (*gateway.
 	identity := must(gateway.LoadIdentity(ctx, c, gatewayService, "gateway-tls"))
 	return &gateway.Server{
 		Client: c, Objects: func(namespace string) plan.Objects { return Objects(c, namespace) },
-		Bucket: bucket, Listener: must(net.Listen("tcp", address)), Certificate: identity.Certificate, Clock: &skewed, Log: logr.Discard(),
+		Bucket: bucket, Listener: must(net.Listen("tcp", address)), Certificate: identity.Certificate, Clock: &skewed, Log: logr.Discard(), Offers: offers,
 	}, identity
 }
 

@@ -216,6 +216,16 @@ type Budget struct {
 
 // Runner is the part of a runner pod that a user may set.
 type Runner struct {
+	// Warm is how many runners wait for a Run, with Chrome up.
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=100
+	// +optional
+	Warm int32 `json:"warm,omitempty"`
+	// RunsPerJob is how many Runs one Job may take, one after another. The default is 1.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=1000
+	// +optional
+	RunsPerJob int32 `json:"runsPerJob,omitempty"`
 	// +optional
 	Resources Resources `json:"resources,omitzero"`
 	// +optional

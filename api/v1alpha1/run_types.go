@@ -184,6 +184,9 @@ type Attempt struct {
 	Number int32 `json:"number"`
 	// Job is the name of the attempt's Job.
 	Job string `json:"job"`
+	// Turn is set if the Job belongs to the Automation. It counts that Job's Runs from 1.
+	// +optional
+	Turn int32 `json:"turn,omitempty"`
 	// CreationTime is when the controller decided on the attempt.
 	CreationTime metav1.Time `json:"creationTime"`
 	// EarlierUsage is what the attempts before this one spent.

@@ -145,12 +145,16 @@ func run(ctx context.Context, s settings) error {
 	if err != nil {
 		return err
 	}
+	offers, err := gateway.NewOffers(ctx, mgr.GetCache())
+	if err != nil {
+		return err
+	}
 	err = errors.Join(
 		controllers.Setup(ctx, mgr, controllers.Options{Runner: s.runner, Bucket: bucket, Caps: s.caps, Namespaces: scope.Served, Reach: s.reach, Retention: s.retention, Gateway: identity.Endpoint, GatewayService: service, Clock: clock.RealClock{}}),
 		mgr.Add(&gateway.Server{
 			Client: live, Objects: func(namespace string) plan.Objects { return controllers.Objects(live, namespace) },
-			Namespaces: scope.Served,
-			Bucket:     bucket, Listener: listener, Certificate: identity.Certificate, Clock: clock.RealClock{}, Log: ctrl.Log.WithName("gateway"),
+			Namespaces: scope.Served, Offers: offers,
+			Bucket: bucket, Listener: listener, Certificate: identity.Certificate, Clock: clock.RealClock{}, Log: ctrl.Log.WithName("gateway"),
 		}),
 		mgr.AddHealthzCheck("ping", healthz.Ping),
 		mgr.Add(scope), addReadiness(ctx, mgr),

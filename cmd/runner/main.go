@@ -1,4 +1,4 @@
-// Command runner carries out one attempt of a Run, in a pod.
+// Command runner carries out attempts of Runs, in a pod: the one that its Job was made for, or those that it is offered.
 package main
 
 import (
@@ -8,7 +8,9 @@ import (
 	"log"
 	"os"
 	"os/signal"
+	"strconv"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -34,12 +36,7 @@ func run() error {
 	if err := hideMemory(); err != nil {
 		return fmt.Errorf("hiding the runner's memory from Chrome: %w", err)
 	}
-	client, err := protocol.NewClient(protocol.Endpoint{
-		URL: os.Getenv(protocol.EnvGatewayURL), Name: os.Getenv(protocol.EnvGatewayName), CA: os.Getenv(protocol.EnvGatewayCA),
-	}, os.Getenv(protocol.EnvRun), protocol.TokenFile)
-	if err != nil {
-		return err
-	}
+	endpoint := protocol.Endpoint{URL: os.Getenv(protocol.EnvGatewayURL), Name: os.Getenv(protocol.EnvGatewayName), CA: os.Getenv(protocol.EnvGatewayCA)}
 	// Steps stop when acting ends. Chrome and the calls to the gateway last until reporting does.
 	acting, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
 	defer stop()
@@ -55,38 +52,68 @@ func run() error {
 		}
 	}()
 
+	p := &process{acting: acting, reporting: reporting, stop: stop, chrome: chrome}
+	if runs, err := strconv.Atoi(os.Getenv(protocol.EnvRuns)); err == nil {
+		waiter, err := protocol.NewWaiter(endpoint, protocol.TokenFile)
+		if err != nil {
+			return err
+		}
+		return p.serve(waiter, runs)
+	}
+	client, err := protocol.NewClient(endpoint, os.Getenv(protocol.EnvRun), protocol.TokenFile)
+	if err == nil {
+		_, err = p.attempt(client, began, 0)
+	}
+	return err
+}
+
+// process is what outlasts an attempt.
+type process struct {
+	acting, reporting context.Context
+	// stop ends acting, for good.
+	stop   func()
+	chrome func() (*browser.Chrome, error)
+}
+
+// attempt claims a Run, for which the pod was ready at began, and sends its progress once quiet has passed.
+func (p *process) attempt(client *protocol.Client, began time.Time, quiet time.Duration) (protocol.Result, error) {
+	acting, ended := context.WithCancel(p.acting)
+	defer ended()
 	work, err := client.Claim(acting)
 	if err != nil {
-		return err
+		return protocol.Result{}, err
 	}
 	pod, _ := os.Hostname() // It only names the pod in the trace.
 	stages := runner.WithStages(trace.Stage(trace.StagePod, work.Launched, began, pod), trace.Stage(trace.StageClaim, began, time.Now(), ""))
 	log.Printf("claimed Run %s/%s, in the mode %s", work.Run.Namespace, work.Run.Name, work.Mode)
-	go func() {
-		if err := client.SendProgress(acting); err != nil {
-			stop()
+	h := &host{Client: client, reporting: p.reporting}
+	time.AfterFunc(quiet, func() {
+		// Progress is refused after the verdict too, which is no reason to stop.
+		if err := client.SendProgress(acting); err != nil && !h.judged.Load() {
+			p.stop()
 		}
-	}()
-	h := &host{Client: client, reporting: reporting}
-	result := explain(runner.Run(acting, work, h, stages, runner.WithLive(door(work.LiveKey)), runner.WithChrome(func(context.Context) (*browser.Chrome, error) { return chrome() })), cgroup)
+	})
+	result := explain(runner.Run(acting, work, h, stages, runner.WithLive(door(work.LiveKey)), runner.WithChrome(func(context.Context) (*browser.Chrome, error) { return p.chrome() })), cgroup)
 	if result.Failure != nil {
 		log.Printf("failed, %s: %s", result.Failure.Reason, result.Failure.Message)
 	} else {
 		log.Print("succeeded")
 	}
-	if err := client.Finish(reporting, result); err != nil {
-		return fmt.Errorf("handing in the result: %w", err)
+	if err := client.Finish(p.reporting, result); err != nil {
+		return result, fmt.Errorf("handing in the result: %w", err)
 	}
-	return nil
+	return result, nil
 }
 
 // host is the gateway's client, made to outlast SIGTERM.
 type host struct {
 	*protocol.Client
 	reporting context.Context
+	judged    atomic.Bool
 }
 
 func (h *host) Record(_ context.Context, verdict protocol.Result) error {
+	h.judged.Store(true)
 	return h.Client.Record(h.reporting, explain(verdict, cgroup))
 }
 

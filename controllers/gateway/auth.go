@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	authenticationv1 "k8s.io/api/authentication/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -32,25 +31,30 @@ type caller struct {
 func (s *Server) authenticate(ctx context.Context, r *http.Request) (caller, error) {
 	token, ok := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
 	run, nonce := r.Header.Get(protocol.HeaderRun), r.Header.Get(protocol.HeaderNonce)
-	if !ok || token == "" || len(nonce) < minNonce || len(validation.IsDNS1123Subdomain(run)) > 0 {
+	named := r.URL.Path == protocol.PathNext || len(validation.IsDNS1123Subdomain(run)) == 0
+	if !ok || token == "" || len(nonce) < minNonce || !named {
 		return caller{}, refuse(http.StatusUnauthorized, "the call needs a token, a Run's name and a nonce")
 	}
-	review := &authenticationv1.TokenReview{Spec: authenticationv1.TokenReviewSpec{Token: token, Audiences: []string{protocol.Audience}}}
-	if err := s.Client.Create(ctx, review); err != nil {
+	review, err := s.review(ctx, token)
+	if err != nil {
 		return caller{}, err
 	}
-	user := review.Status.User
+	user := review.User
 	account, isAccount := strings.CutPrefix(user.Username, "system:serviceaccount:")
 	namespace, _, _ := strings.Cut(account, ":")
 	pod, uid := user.Extra["authentication.kubernetes.io/pod-name"], user.Extra["authentication.kubernetes.io/pod-uid"]
-	if !review.Status.Authenticated || !slices.Contains(review.Status.Audiences, protocol.Audience) || !isAccount || len(pod) != 1 || len(uid) != 1 {
+	if !review.Authenticated || !slices.Contains(review.Audiences, protocol.Audience) || !isAccount || len(pod) != 1 || len(uid) != 1 {
 		return caller{}, refuse(http.StatusUnauthorized, "the token is not that of a live pod, for the audience %s", protocol.Audience)
 	}
 	if err := s.serves(namespace); err != nil {
 		return caller{}, err
 	}
-	digest := sha256.Sum256([]byte(nonce))
-	return caller{run: client.ObjectKey{Namespace: namespace, Name: run}, pod: pod[0], podUID: uid[0], nonceDigest: hex.EncodeToString(digest[:])}, nil
+	return caller{run: client.ObjectKey{Namespace: namespace, Name: run}, pod: pod[0], podUID: uid[0], nonceDigest: digestOf(nonce)}, nil
+}
+
+func digestOf(secret string) string {
+	digest := sha256.Sum256([]byte(secret))
+	return hex.EncodeToString(digest[:])
 }
 
 func (s *Server) serves(namespace string) error {
@@ -78,17 +82,27 @@ func (s *Server) mayClaim(ctx context.Context, who caller, run *v1alpha1.Run) er
 	var pod corev1.Pod
 	var job batchv1.Job
 	for name, object := range map[string]client.Object{who.pod: &pod, run.Status.Attempt.Job: &job} {
-		if err := s.Client.Get(ctx, client.ObjectKey{Namespace: run.Namespace, Name: name}, object); apierrors.IsNotFound(err) {
-			return stranger
-		} else if err != nil {
+		if err := s.vouching(ctx, run.Namespace, name, object, stranger); err != nil {
 			return err
 		}
 	}
-	if string(pod.UID) != who.podUID || !metav1.IsControlledBy(&pod, &job) || !metav1.IsControlledBy(&job, run) {
+	if string(pod.UID) != who.podUID || !metav1.IsControlledBy(&pod, &job) || (run.Status.Attempt.Turn == 0 && !metav1.IsControlledBy(&job, run)) {
 		return stranger
 	}
 	if pod.DeletionTimestamp != nil {
 		return refuse(http.StatusGone, "pod %s is being deleted", pod.Name)
 	}
+	if run.Status.Attempt.Turn > 0 {
+		return s.checkSeat(ctx, who, run, &job, stranger)
+	}
 	return nil
+}
+
+// vouching reads a link in a caller's chain of owners. If it is missing, the caller is a stranger.
+func (s *Server) vouching(ctx context.Context, namespace, name string, object client.Object, stranger error) error {
+	err := s.Client.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, object)
+	if apierrors.IsNotFound(err) {
+		return stranger
+	}
+	return err
 }

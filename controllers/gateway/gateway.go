@@ -47,6 +47,10 @@ type Server struct {
 	Certificate tls.Certificate
 	Clock       clock.PassiveClock
 	Log         logr.Logger
+	// Offers wakes the runners of pooled Jobs.
+	Offers *Offers
+
+	reviews reviews
 }
 
 // NeedLeaderElection is false, since every replica serves.
@@ -56,6 +60,7 @@ func (s *Server) NeedLeaderElection() bool { return false }
 func (s *Server) Start(ctx context.Context) error {
 	slots := make(chan struct{}, maxCalls)
 	mux := http.NewServeMux()
+	mux.Handle("POST "+protocol.PathNext, s.next(ctx, slots))
 	mux.Handle("POST "+protocol.PathClaim, route(s, slots, s.claim))
 	mux.Handle("POST "+protocol.PathProgress, route(s, slots, s.progress))
 	mux.Handle("POST "+protocol.PathCommit, route(s, slots, s.commit))
@@ -97,39 +102,47 @@ func (s *Server) Start(ctx context.Context) error {
 	return server.Close()
 }
 
-// route wraps a call with what all share: a bound on load, authentication, and JSON in and out.
+// route answers a call in JSON.
 func route[In any](s *Server, slots chan struct{}, call func(context.Context, caller, In) (any, error)) http.HandlerFunc {
-	serve := func(w http.ResponseWriter, r *http.Request) (any, error) {
+	serve := bounded(s, slots, call)
+	return func(w http.ResponseWriter, r *http.Request) {
+		if out, err := serve(w, r); !s.failed(w, r, err) {
+			w.Header().Set("Content-Type", "application/json")
+			_ = json.NewEncoder(w).Encode(out) // A caller that misses the answer asks again.
+		}
+	}
+}
+
+// bounded wraps a call with what all share: a bound on load, authentication, and JSON in.
+func bounded[In, Out any](s *Server, slots chan struct{}, call func(context.Context, caller, In) (Out, error)) func(http.ResponseWriter, *http.Request) (Out, error) {
+	return func(w http.ResponseWriter, r *http.Request) (none Out, _ error) {
 		ctx, cancel := context.WithTimeout(r.Context(), callTimeout)
 		defer cancel()
 		if err := take(slots); err != nil {
-			return nil, err
+			return none, err
 		}
 		defer func() { <-slots }()
 		who, err := s.authenticate(ctx, r)
 		if err != nil {
-			return nil, err
+			return none, err
 		}
 		var in In
 		if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, protocol.MaxRequestBytes)).Decode(&in); err != nil {
-			return nil, badBody(err)
+			return none, badBody(err)
 		}
 		return call(ctx, who, in)
 	}
-	return func(w http.ResponseWriter, r *http.Request) {
-		out, err := serve(w, r)
-		if refusal, ok := errors.AsType[*protocol.Refusal](err); ok {
-			http.Error(w, refusal.Message, refusal.Status)
-			return
-		}
-		if err != nil {
-			s.Log.Error(err, "A runner's call failed, and will be tried again", "path", r.URL.Path)
-			http.Error(w, "the gateway could not serve the call; see the manager's log", http.StatusServiceUnavailable)
-			return
-		}
-		w.Header().Set("Content-Type", "application/json")
-		_ = json.NewEncoder(w).Encode(out) // A caller that misses the answer asks again.
+}
+
+// failed answers with the error, if there is one.
+func (s *Server) failed(w http.ResponseWriter, r *http.Request, err error) bool {
+	if refusal, ok := errors.AsType[*protocol.Refusal](err); ok {
+		http.Error(w, refusal.Message, refusal.Status)
+	} else if err != nil {
+		s.Log.Error(err, "A runner's call failed, and will be tried again", "path", r.URL.Path)
+		http.Error(w, "the gateway could not serve the call; see the manager's log", http.StatusServiceUnavailable)
 	}
+	return err != nil
 }
 
 // take waits a moment for a slot.

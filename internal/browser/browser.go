@@ -81,6 +81,9 @@ func (c *Chrome) Open(ctx context.Context, settings Settings) (*Browser, error) 
 	if err == nil {
 		err = first.checkTimeZone(ctx)
 	}
+	if err == nil {
+		err = first.forgetClipboard(ctx)
+	}
 	if err != nil {
 		b.Close()
 		return nil, err

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	cdpbrowser "github.com/chromedp/cdproto/browser"
@@ -41,6 +42,8 @@ type Chrome struct {
 	close   func() error
 	// launched is when it was asked for, and ready when it first answered.
 	launched, ready time.Time
+	// staleClipboard says that the clipboard may hold something of an earlier Run.
+	staleClipboard atomic.Bool
 
 	mu       sync.Mutex
 	browsers map[cdp.BrowserContextID]*Browser

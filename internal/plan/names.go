@@ -48,10 +48,17 @@ func RunName(automation, trigger string) string {
 
 func triggerDigest(trigger string) string { return hash(trigger)[:10] }
 
+// podSuffix is what a Job adds to its name for its pod's.
+const podSuffix = len("-xxxxx")
+
 // JobName names the Job of an attempt. It has no dots, since it becomes a host name.
 func JobName(run *v1alpha1.Run, attempt int32) string {
-	const podSuffix = len("-xxxxx")
 	return fit(strings.ReplaceAll(run.Name, ".", "-"), fmt.Sprintf("-%s-%d", hash(string(run.UID))[:6], attempt), maxLabel-podSuffix)
+}
+
+// WarmJobName names a Job that is started before it has a Run.
+func WarmJobName(automation, unique string) string {
+	return fit(strings.ReplaceAll(automation, ".", "-"), "-warm-"+unique, maxLabel-podSuffix)
 }
 
 // Prefix is where a Run's artifacts are kept in a store. It ends in a slash.

@@ -50,7 +50,7 @@ func NewClient(endpoint Endpoint, run, tokenFile string) (*Client, error) {
 	return &Client{
 		url: endpoint.URL, run: run, tokenFile: tokenFile, nonce: rand.Text(), progressed: make(chan struct{}, 1),
 		gateway: &http.Client{Timeout: callTimeout, Transport: &http.Transport{
-			DialContext: dial, IdleConnTimeout: 30 * time.Second,
+			DialContext: dial, IdleConnTimeout: 30 * time.Second, MaxIdleConnsPerHost: 8,
 			TLSClientConfig: &tls.Config{RootCAs: roots, ServerName: endpoint.Name, MinVersion: tls.VersionTLS13},
 		}},
 		bucket: newBucketClient(),
@@ -194,35 +194,47 @@ func withoutURL(err error) error {
 }
 
 func (c *Client) call(ctx context.Context, path string, in, out any) error {
+	response, err := c.post(ctx, c.gateway, path, in)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	// A body that is left unread takes its connection with it.
+	defer io.Copy(io.Discard, response.Body) //nolint:errcheck // The call has been answered.
+	if out == nil {
+		return nil
+	}
+	return json.NewDecoder(response.Body).Decode(out)
+}
+
+// post returns the gateway's response if that is a success.
+func (c *Client) post(ctx context.Context, through *http.Client, path string, in any) (*http.Response, error) {
 	body, err := json.Marshal(in)
 	if err != nil {
-		return &Refusal{Status: http.StatusBadRequest, Message: err.Error()}
+		return nil, &Refusal{Status: http.StatusBadRequest, Message: err.Error()}
 	}
 	token, err := os.ReadFile(c.tokenFile)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.url+path, bytes.NewReader(body))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	request.Header.Set("Authorization", "Bearer "+strings.TrimSpace(string(token)))
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set(HeaderRun, c.run)
 	request.Header.Set(HeaderNonce, c.nonce)
-	response, err := c.gateway.Do(request)
+	response, err := through.Do(request)
 	if err != nil {
-		return withoutURL(err)
+		return nil, withoutURL(err)
 	}
-	defer response.Body.Close()
 	if response.StatusCode/100 != 2 {
+		defer response.Body.Close()
 		text, _ := io.ReadAll(io.LimitReader(response.Body, 4<<10))
-		return &Refusal{Status: response.StatusCode, Message: strings.TrimSpace(string(text))}
+		return nil, &Refusal{Status: response.StatusCode, Message: strings.TrimSpace(string(text))}
 	}
-	if out == nil {
-		return nil
-	}
-	return json.NewDecoder(response.Body).Decode(out)
+	return response, nil
 }
 
 // persist tries until it succeeds, is refused for good, or has been failing for longer than patience.

@@ -409,6 +409,11 @@ spec:
                     description: Number counts from 1.
                     format: int32
                     type: integer
+                  turn:
+                    description: Turn is set if the Job belongs to the Automation.
+                      It counts that Job's Runs from 1.
+                    format: int32
+                    type: integer
                 required:
                 - creationTime
                 - job

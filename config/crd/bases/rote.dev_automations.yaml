@@ -697,6 +697,13 @@ spec:
                           x-kubernetes-int-or-string: true
                         type: object
                     type: object
+                  runsPerJob:
+                    description: RunsPerJob is how many Runs one Job may take, one
+                      after another. The default is 1.
+                    format: int32
+                    maximum: 1000
+                    minimum: 1
+                    type: integer
                   runtimeClassName:
                     type: string
                   tolerations:
@@ -724,6 +731,13 @@ spec:
                       type: object
                     maxItems: 32
                     type: array
+                  warm:
+                    description: Warm is how many runners wait for a Run, with Chrome
+                      up.
+                    format: int32
+                    maximum: 100
+                    minimum: 0
+                    type: integer
                 type: object
               schedule:
                 description: Schedule is a cron expression of five fields, or a macro
