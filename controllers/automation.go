@@ -48,10 +48,8 @@ func (r *automationReconciler) setup(mgr ctrl.Manager) error {
 	// The priority queue puts whatever a new manager finds, and every timer set from that, behind all other work. Slots would start last.
 	options := controllerOptions(automationWorkers)
 	options.UsePriorityQueue = new(false)
-	return ctrl.NewControllerManagedBy(mgr).For(&v1alpha1.Automation{}).
-		Watches(&v1alpha1.Run{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, o client.Object) []ctrl.Request {
-			return []ctrl.Request{request(o.GetNamespace(), o.(*v1alpha1.Run).Spec.AutomationRef.Name)}
-		}), builder.WithPredicates(turned)).
+	return ctrl.NewControllerManagedBy(mgr).Named("automation").Watches(&v1alpha1.Automation{}, ownChanges()).
+		Watches(&v1alpha1.Run{}, runChanges(), builder.WithPredicates(turned)).
 		Watches(&v1alpha1.Script{}, handler.EnqueueRequestsFromMapFunc(r.usersOf), builder.WithPredicates(predicate.GenerationChangedPredicate{})).
 		WithOptions(options).Complete(r)
 }
@@ -119,6 +117,8 @@ func (r *automationReconciler) reconcile(ctx context.Context, req ctrl.Request) 
 		return ctrl.Result{}, err
 	}
 	grantExplorer(a, runs, stands.decision.Mode)
+	// A fan-out counts as its parent.
+	runs = slices.DeleteFunc(runs, func(run v1alpha1.Run) bool { return plan.IsChild(&run) })
 	plan.Recall(a, runs, now)
 	done := launched{last: newest(runs)}
 	if stands.failure, err = blockedBy(stands.failure, r.trigger(ctx, a, stands, &done)); err != nil {

@@ -89,6 +89,7 @@ func CacheOptions() cache.Options {
 const (
 	byAutomation = "automation" // Runs, by the Automation that they name
 	byAwaited    = "awaited"    // Runs, by the Automation whose change may admit them
+	byParent     = "parent"     // Runs, by the UID of their parent
 	byScript     = "script"     // Automations, by the Scripts that they use
 	byRun        = "run"        // Pods, by the UID of their Run
 )
@@ -109,6 +110,7 @@ func Setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 			}
 			return nil
 		}),
+		indexer.IndexField(ctx, &v1alpha1.Run{}, byParent, func(o client.Object) []string { return strings.Fields(o.GetLabels()[v1alpha1.LabelParent]) }),
 		indexer.IndexField(ctx, &v1alpha1.Automation{}, byScript, func(o client.Object) (names []string) {
 			a := o.(*v1alpha1.Automation)
 			for _, ref := range []*v1alpha1.ScriptRef{a.Spec.ScriptRef, a.Status.ActiveScript} {
@@ -123,6 +125,7 @@ func Setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 		(&automationReconciler{shared}).setup(mgr),
 		(&exporter{shared.metrics, mgr.GetCache(), mgr.Elected()}).setup(ctx, mgr),
 		mgr.Add(&retention{shared, options.Bucket, options.Retention}),
+		(&batchReconciler{base: shared, bucket: options.Bucket, gateway: options.GatewayService}).setup(mgr),
 		(&ticketReconciler{shared}).setup(mgr),
 		(&webhookReconciler{base: shared, sender: webhook.NewSender(options.Bucket, options.Reach)}).setup(mgr),
 		(&runReconciler{base: shared, pools: pools, options: options, bucket: &bucketCheck{store: options.Bucket}}).setup(mgr),

@@ -167,6 +167,9 @@ func (m *meter) wrote(run *v1alpha1.Run, before *v1alpha1.RunStatus) {
 	key := m.keyFor(run.Namespace, run.Spec.AutomationRef.Name)
 	of(m.runs, key, string(status.Phase)).Inc()
 	m.end(key, ending{string(status.Phase), string(status.Reason), status.Outcome}).Inc()
+	if status.Items != nil {
+		return // Its time and usage are those of its children, which have been counted.
+	}
 	if status.StartTime != nil && status.CompletionTime != nil {
 		took := max(status.CompletionTime.Sub(status.StartTime.Time).Seconds(), 0)
 		of(m.seconds, key).Add(took)

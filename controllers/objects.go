@@ -4,10 +4,14 @@ import (
 	"context"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/plan"
+	"rote.dev/rote/internal/protocol"
 )
 
 // Objects returns the lookups of one namespace. reader must be live: Secrets are never cached, and
@@ -48,4 +52,23 @@ func get[T any, P interface {
 		return nil, client.IgnoreNotFound(err)
 	}
 	return object, nil
+}
+
+// SecretNames asks for metadata alone, a page at a time, and keeps only the names.
+func (o *objects) SecretNames(ctx context.Context, selector labels.Selector, limit int) (names []string, err error) {
+	page := client.ListOptions{Namespace: o.namespace, LabelSelector: selector, Limit: pageSize}
+	for more := true; more && len(names) <= limit; more = page.Continue != "" {
+		var list metav1.PartialObjectMetadataList
+		list.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("SecretList"))
+		if err := o.reader.List(ctx, &list, &page); apierrors.IsForbidden(err) {
+			return nil, protocol.Fail(v1alpha1.ReasonSecretNotAllowed, "the manager may not list the namespace's Secrets, which forEach.secretSelector needs: %v", err)
+		} else if err != nil {
+			return nil, err
+		}
+		for i := range list.Items {
+			names = append(names, list.Items[i].Name)
+		}
+		page.Continue = list.Continue
+	}
+	return names, nil
 }

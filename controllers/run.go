@@ -29,6 +29,7 @@ type runReconciler struct {
 	lessons  lessonLocks
 	pools    *pools
 	capacity *capacity
+	lists    plan.Lists
 }
 
 func (r *runReconciler) setup(mgr ctrl.Manager) error {
@@ -64,7 +65,9 @@ func (r *runReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.R
 		r.capacity.forget(req.NamespacedName)
 		return ctrl.Result{}, nil
 	}
-	r.capacity.observe(run)
+	if r.capacity.observe(run); run.Status.Items != nil {
+		return ctrl.Result{}, nil // A parent that has begun is the batch controller's.
+	}
 	before, now := run.Status.DeepCopy(), r.clock.Now()
 	run.Status.ObservedGeneration = run.Generation
 	plan.RunConditions(run, now).Carry()
@@ -173,6 +176,9 @@ func runEvents(before, after *v1alpha1.RunStatus) (told []event) {
 	case v1alpha1.PhaseWaiting:
 		told = append(told, event{false, after.Reason, fmt.Sprintf("The Run waits for an answer with the id %s: %s", after.Waiting.ID, after.Message)})
 	case v1alpha1.PhaseRunning:
+		if after.Items != nil {
+			return []event{{false, v1alpha1.ReasonRunning, fmt.Sprintf("The Run has %d items to start", after.Items.Pending)}}
+		}
 		if before.Phase == v1alpha1.PhaseWaiting {
 			return []event{{false, v1alpha1.ReasonRunning, "The wait is over"}}
 		}

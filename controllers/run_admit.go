@@ -51,6 +51,10 @@ func (r *runReconciler) admit(ctx context.Context, run *v1alpha1.Run, now time.T
 		return 0, err
 	}
 	conditions.Set(v1alpha1.ConditionResolved, true, v1alpha1.ReasonResolved, "")
+	if run.Status.Items != nil {
+		plan.Start(run, now)
+		return 0, nil
+	}
 	if message := awaitedExploration(automation, run, decision.Mode); message != "" {
 		plan.Pin(run, plan.Decision{}) // That of an earlier attempt no longer holds.
 		plan.Wait(run, v1alpha1.ReasonWaitingForExploration, message, now)
@@ -112,9 +116,15 @@ func (r *runReconciler) resolve(ctx context.Context, run *v1alpha1.Run, bucketEr
 	if a == nil || a.DeletionTimestamp != nil {
 		return nil, decision, protocol.Fail(v1alpha1.ReasonAutomationNotFound, "there is no Automation %q in the namespace %s; create it, or create a Run that names another", name, run.Namespace)
 	}
-	req := plan.Request{Automation: a, Run: run, Objects: Objects(r.live, run.Namespace), Now: r.clock.Now()}
+	req := plan.Request{Automation: a, Run: run, Objects: Objects(r.live, run.Namespace), Lists: &r.lists, Now: r.clock.Now()}
 	if decision, err = plan.Decide(ctx, req); err != nil {
 		return nil, decision, err
+	}
+	if run.Status.Attempt == nil && plan.IsParent(a, run) {
+		if bucketErr != nil {
+			return nil, decision, protocol.Fail(v1alpha1.ReasonBucketUnavailable, "%v", bucketErr)
+		}
+		return a, decision, journalOf(r.options.Bucket, run).begin(ctx, req)
 	}
 	if failure := plan.HeldBack(req, decision); failure != nil {
 		return nil, decision, failure

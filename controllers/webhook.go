@@ -22,11 +22,15 @@ import (
 
 // announce adds the event of a change to the status that makes the change. So no Run is ever seen to
 // have ended without its pending event, and a webhook that is added later finds nothing to send.
-func (r *runReconciler) announce(ctx context.Context, run *v1alpha1.Run, before *v1alpha1.RunStatus, now time.Time) error {
+func (b *base) announce(ctx context.Context, run *v1alpha1.Run, before *v1alpha1.RunStatus, now time.Time) error {
 	if id := plan.EventID(run, &run.Status); id == "" || id == plan.EventID(run, before) {
 		return nil
 	}
-	a, err := get[v1alpha1.Automation](ctx, r.live, run.Namespace, run.Spec.AutomationRef.Name)
+	// A parent tells of its children's ends, in one event. Their questions are their own.
+	if plan.IsChild(run) && run.Status.Phase.Finished() {
+		return nil
+	}
+	a, err := get[v1alpha1.Automation](ctx, b.live, run.Namespace, run.Spec.AutomationRef.Name)
 	if a != nil && a.Spec.Webhook != nil {
 		plan.Announce(run, now)
 	}

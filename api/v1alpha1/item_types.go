@@ -5,6 +5,9 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // LabelParent holds, on each child of a fan-out, the UID of its parent Run.
 const LabelParent = "rote.dev/parent"
 
+// LabelRecorded marks a child that is kept, though its parent has counted it.
+const LabelRecorded = "rote.dev/recorded"
+
 // Reasons of a fan-out.
 const (
 	ReasonInvalidItems    Reason = "InvalidItems"

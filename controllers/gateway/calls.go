@@ -108,7 +108,7 @@ func (s *Server) resolve(ctx context.Context, run *v1alpha1.Run) (work protocol.
 	} else if err != nil {
 		return work, "", err
 	}
-	request := plan.Request{Automation: automation, Run: run, Objects: s.Objects(run.Namespace), Now: s.Clock.Now()}
+	request := plan.Request{Automation: automation, Run: run, Objects: s.Objects(run.Namespace), Lists: &s.lists, Now: s.Clock.Now()}
 	if source, err = plan.Source(ctx, request); err != nil {
 		return work, "", err
 	}

@@ -51,6 +51,7 @@ type Server struct {
 	Offers *Offers
 
 	reviews reviews
+	lists plan.Lists
 }
 
 // NeedLeaderElection is false, since every replica serves.

@@ -38,6 +38,11 @@ func (s *Server) turn(ctx context.Context, who caller, request protocol.TurnRequ
 		if turn, err = plan.TakeTurn(ctx, req, cmp.Or(claim.Script, run.Status.Script), claim.Source); err != nil {
 			return err
 		}
+		if plan.HasTurn(a, run) && plan.IsChild(run) && run.Spec.Item.Share == nil {
+			if turn.Budget, err = s.unspent(ctx, a, run); err != nil {
+				return err
+			}
+		}
 		pauseDeadline(claim, turn == nil, req.Now)
 		switch {
 		case turn == nil:
