@@ -59,6 +59,10 @@ chaos: ## Count a shop's orders while Runs, the manager and the bucket are kille
 bench: $(NPM) ## Time a replay against Playwright, the viewer's largest pages, and 1,000 schedules
 	$(WITH) go chrome node envtest weed -- go test -run '^$$' -bench . -benchtime 1x -timeout 30m -p 1 ./test/bench ./internal/viewer ./controllers
 
+.PHONY: bench-cluster
+bench-cluster: $(NPM) ## Time warm and cold Runs against plain Jobs, and a batch of ACCOUNTS=300; BENCH=Start or Accounts picks one
+	@MORE_IMAGE=playwright hack/e2e.sh ./test/bench -run '^$$' -bench 'Cluster$(BENCH)' -benchtime 1x -timeout 2h $(if $(ACCOUNTS),-accounts $(ACCOUNTS)) $(TESTFLAGS)
+
 .PHONY: lint lint-go lint-js lint-lua lint-python lint-shell lint-manifests
 lint: lint-shell lint-lua lint-js lint-python lint-manifests lint-go ## Lint Go, JavaScript, Lua, Python, shell scripts, the chart and config/
 

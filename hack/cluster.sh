@@ -3,7 +3,7 @@
 #
 #   cluster.sh up               start it, unless it is up
 #   cluster.sh down             remove it, with all that it holds
-#   cluster.sh build IMAGE...   build manager, runner, portal or seaweedfs, as localhost/rote-IMAGE:dev
+#   cluster.sh build IMAGE...   build manager, runner, portal, playwright or seaweedfs, as localhost/rote-IMAGE:dev
 #   cluster.sh load IMAGE...    build them, and hand them to the node
 #   cluster.sh kill ID          send SIGKILL to the container with that ID
 #   cluster.sh exec CMD...      run CMD with kubectl and helm pointed at it; pods reach the
@@ -26,6 +26,13 @@ export ROTE_CLUSTER
 stage_portal() {
   need go
   GOOS=linux go -C "$ROOT" build -ldflags '-s -w' -o "$1/rote" ./cmd/rote
+}
+
+# stage_playwright FOLDER writes the build context of the benchmark's image, all but Node.js.
+stage_playwright() {
+  mkdir -p "$1/bench/node_modules"
+  cp -R "$ROOT/node_modules/playwright-core" "$1/bench/node_modules"
+  cp "$ROOT/test/bench/playwright.mjs" "$1/bench"
 }
 
 case $ROTE_CLUSTER in

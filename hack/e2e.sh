@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # e2e.sh PACKAGE... [GO TEST FLAG...] runs tests on the throwaway cluster. A cluster that it had to
-# start is removed afterwards, unless KEEP_CLUSTER is set.
+# start is removed afterwards, unless KEEP_CLUSTER is set. MORE_IMAGE names one more image to load.
 set -euo pipefail
 # shellcheck source=hack/lib.sh
 source "$(dirname "$0")/lib.sh"
@@ -28,7 +28,7 @@ timed "the cluster" hack/cluster.sh up
 wait $compiling
 
 # The runner comes first, so that Chrome is installed while the programs are linked.
-timed "the images" hack/cluster.sh load seaweedfs runner manager
+timed "the images" hack/cluster.sh load seaweedfs runner manager ${MORE_IMAGE:+"$MORE_IMAGE"}
 timed "the chart" hack/install.sh
 # One package at a time, since lifecycle and chaos kill what the others need.
 timed "the tests" hack/cluster.sh exec go test -tags e2e -count 1 -timeout 30m -p 1 -parallel 8 -v "$@"

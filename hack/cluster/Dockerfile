@@ -1,4 +1,4 @@
-# The images that the throwaway cluster needs beside Rote's own. All but portal stand in for
+# The images that the throwaway cluster needs beside Rote's own. All but portal and playwright stand in for
 # public images where there is no engine to pull them.
 ARG BASE=debian:bookworm-slim
 
@@ -18,3 +18,9 @@ ENTRYPOINT ["sleep", "infinity"]
 
 FROM ${BASE} AS seaweedfs
 COPY weed /usr/bin/weed
+
+# What the benchmark compares a runner with: the same image, with Node.js and Playwright.
+FROM localhost/rote-runner:dev AS playwright
+COPY node /usr/bin/node
+COPY bench /bench
+RUN ["node", "--version"]

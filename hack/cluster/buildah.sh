@@ -51,6 +51,7 @@ build_image() {
     manager | runner) build_from_source "$1" ;;
     pause) bud_helper pause ;;
     portal) stage_portal "$CONTEXT" && bud_helper portal ;;
+    playwright) need node && cp -L "$(command -v node)" "$CONTEXT" && stage_playwright "$CONTEXT" && bud_helper playwright ;;
     seaweedfs)
       from_conda "seaweedfs=$SEAWEEDFS_VERSION" weed || die "SeaweedFS could not be installed from conda-forge"
       cp -L "$CACHE/bin/weed" "$CONTEXT" && bud_helper seaweedfs

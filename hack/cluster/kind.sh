@@ -34,6 +34,11 @@ build_image() {
       stage_portal "$CONTEXT"
       quietly docker build -f "$ROOT/hack/cluster/Dockerfile" --target portal -t "$tag" "$CONTEXT"
       ;;
+    playwright)
+      stage_playwright "$CONTEXT"
+      docker run --rm node:22-bookworm-slim cat /usr/local/bin/node >"$CONTEXT/node" && chmod +x "$CONTEXT/node"
+      quietly docker build -f "$ROOT/hack/cluster/Dockerfile" --target playwright -t "$tag" "$CONTEXT"
+      ;;
     # A build, not a tag: kind cannot load a multi-platform image of which one platform was pulled.
     seaweedfs) quietly docker build -t "$tag" - <<<"FROM chrislusf/seaweedfs:$SEAWEEDFS_VERSION" ;;
     *) die "there is no image called $1" ;;
