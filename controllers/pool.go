@@ -67,8 +67,8 @@ type booking struct {
 	at, missed time.Time
 }
 
-// member is a pooled Job, with what bears on it.
-type member struct {
+// pooledJob is a Job of a pool, with what bears on it.
+type pooledJob struct {
 	job  *batchv1.Job
 	pod  *corev1.Pod
 	seat protocol.Seat
@@ -133,14 +133,14 @@ func (p *pools) lock(a *v1alpha1.Automation) *pool {
 }
 
 // members shares its objects with the cache, so they are only to be read.
-func (p *pools) members(ctx context.Context, a *v1alpha1.Automation) (members []member, err error) {
+func (p *pools) members(ctx context.Context, a *v1alpha1.Automation) (members []pooledJob, err error) {
 	list := func(into client.ObjectList, index, value string) {
 		err = errors.Join(err, p.cached.List(ctx, into, client.InNamespace(a.Namespace), client.MatchingFields{index: value}, client.UnsafeDisableDeepCopy))
 	}
 	var jobs batchv1.JobList
 	list(&jobs, byOwner, string(a.UID))
 	for i := range jobs.Items {
-		m := member{job: &jobs.Items[i], seat: protocol.SeatOf(jobs.Items[i].Annotations)}
+		m := pooledJob{job: &jobs.Items[i], seat: protocol.SeatOf(jobs.Items[i].Annotations)}
 		var pods corev1.PodList
 		list(&pods, byOwner, m.job.Name)
 		for i := range pods.Items {
@@ -161,10 +161,10 @@ func (p *pools) members(ctx context.Context, a *v1alpha1.Automation) (members []
 }
 
 // turn is the one that the Job is at, or is starting for.
-func (m member) turn() int32 { return max(m.seat.Turn, 1) }
+func (m pooledJob) turn() int32 { return max(m.seat.Turn, 1) }
 
 // expiry is when the Job is too old, or too near its deadline, to take a Run.
-func (m member) expiry() time.Time {
+func (m pooledJob) expiry() time.Time {
 	life := maxRunnerAge
 	if seconds := m.job.Spec.ActiveDeadlineSeconds; seconds != nil {
 		life = min(life, time.Duration(*seconds)*time.Second-faultPatience)
@@ -172,12 +172,12 @@ func (m member) expiry() time.Time {
 	return m.job.CreationTimestamp.Add(life)
 }
 
-func (m member) current(mould string, now time.Time) bool {
+func (m pooledJob) current(mould string, now time.Time) bool {
 	return m.job.Annotations[annotationMould] == mould && now.Before(m.expiry())
 }
 
 // waits reports whether the Job's runner has called, and nothing says that it has gone since.
-func (m member) waits(now time.Time) bool {
+func (m pooledJob) waits(now time.Time) bool {
 	return m.seat.Turn > 0 && m.job.DeletionTimestamp == nil && jobEnd(m.job) == nil && podLoss(m.pod, now) == nil && disruption(m.pod) == ""
 }
 
@@ -195,8 +195,8 @@ func (p *pools) offer(ctx context.Context, a *v1alpha1.Automation, run *v1alpha1
 	}
 	attempt := run.Status.Attempt
 	mine := booking{attempt: turnKey(string(run.UID), attempt.Number), at: now}
-	booked := func(m member) bool { return state.taken[m.job.UID].turn >= m.turn() }
-	members = slices.DeleteFunc(members, func(m member) bool {
+	booked := func(m pooledJob) bool { return state.taken[m.job.UID].turn >= m.turn() }
+	members = slices.DeleteFunc(members, func(m pooledJob) bool {
 		// The attempt's own booking is that of a status write that lost a conflict.
 		return m.holder != nil || !m.waits(now) || !m.current(job.Annotations[annotationMould], now) || (booked(m) && state.taken[m.job.UID].attempt != mine.attempt)
 	})
@@ -204,7 +204,7 @@ func (p *pools) offer(ctx context.Context, a *v1alpha1.Automation, run *v1alpha1
 		return false
 	}
 	// The one that came last goes first, so that those which are not needed stay idle and end.
-	chosen := slices.MaxFunc(members, func(a, b member) int {
+	chosen := slices.MaxFunc(members, func(a, b pooledJob) int {
 		return cmp.Or(cmp.Compare(a.turn(), b.turn()), a.seat.Since.Compare(b.seat.Since))
 	})
 	if i := slices.IndexFunc(members, booked); i >= 0 {

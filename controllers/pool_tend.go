@@ -140,7 +140,7 @@ type tending struct {
 	now time.Time
 	// missing counts the warm runners to start, and unwanted are the Jobs to delete.
 	missing  int
-	unwanted []member
+	unwanted []pooledJob
 	told     []event
 	again    time.Duration
 }
@@ -168,11 +168,11 @@ const (
 )
 
 // sort decides what becomes of each Job.
-func (t *tending) sort(members []member, mould string) {
+func (t *tending) sort(members []pooledJob, mould string) {
 	if t.backoff.mould != mould {
 		t.backoff = warmBackoff{mould: mould}
 	}
-	var free []member
+	var free []pooledJob
 	ranks, present, refilling := map[types.UID]int{}, map[types.UID]bool{}, 0
 	for _, m := range members {
 		present[m.job.UID] = true
@@ -203,7 +203,7 @@ func (t *tending) sort(members []member, mould string) {
 	}
 	maps.DeleteFunc(t.taken, func(uid types.UID, _ booking) bool { return !present[uid] })
 	maps.DeleteFunc(t.started, func(_ string, at time.Time) bool { return !t.before(at.Add(cacheLag)) })
-	slices.SortFunc(free, func(a, b member) int {
+	slices.SortFunc(free, func(a, b pooledJob) int {
 		return cmp.Or(cmp.Compare(ranks[a.job.UID], ranks[b.job.UID]), cmp.Compare(a.job.Name, b.job.Name))
 	})
 	for _, m := range free {
@@ -219,7 +219,7 @@ func (t *tending) sort(members []member, mould string) {
 
 // abandon removes a Job whose turn is booked, but is no Run's. It first leaves time for a new
 // booking to show, and for the runner of a Run that was pruned as it ended to ask for the next.
-func (t *tending) abandon(m member, booked booking) {
+func (t *tending) abandon(m pooledJob, booked booking) {
 	if booked.missed.IsZero() {
 		booked.missed = t.now
 		t.taken[m.job.UID] = booked
@@ -230,7 +230,7 @@ func (t *tending) abandon(m member, booked booking) {
 }
 
 // examine ranks a Job that no Run has, unless it is broken.
-func (t *tending) examine(m member) (rank int, sound bool) {
+func (t *tending) examine(m pooledJob) (rank int, sound bool) {
 	switch {
 	case m.waits(t.now) && m.seat.Turn > 1:
 		return rankUsed, true

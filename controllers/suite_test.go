@@ -46,6 +46,7 @@ var (
 	gatewayAddress = "127.0.0.1:0"
 	gatewayService = client.ObjectKey{Namespace: "default", Name: "gateway"}
 	stopManager    func()
+	managerCache   client.Reader
 	offers         *gateway.Offers
 	adjustOptions  = func(*Options) {}
 )
@@ -87,10 +88,11 @@ func startManager() {
 		Scheme: NewScheme(), Cache: CacheOptions(), Metrics: metrics.Options{BindAddress: "0"}, Controller: config.Controller{SkipNameValidation: new(true)},
 	}))
 	service := &corev1.Service{ObjectMeta: metav1.ObjectMeta{Namespace: gatewayService.Namespace, Name: gatewayService.Name}, Spec: corev1.ServiceSpec{Ports: []corev1.ServicePort{{Port: 443}}}}
+	managerCache = mgr.GetCache()
 	offers = must(gateway.NewOffers(ctx, mgr.GetCache()))
 	server, identity := newGateway(ctx, api, gatewayAddress)
 	gatewayAddress = server.Listener.Addr().String()
-	options := Options{Runner: RunnerImage{Name: "runner:test"}, Bucket: bucket, Reach: testReach, Gateway: identity.Endpoint, GatewayService: gatewayService, Clock: &skewed}
+	options := Options{Runner: RunnerImage{Name: "runner:test"}, Bucket: bucket, Vault: server.Vault, Reach: testReach, Gateway: identity.Endpoint, GatewayService: gatewayService, Clock: &skewed}
 	adjustOptions(&options)
 	must(0, errors.Join(
 		client.IgnoreAlreadyExists(api.Create(ctx, service)),
@@ -110,6 +112,7 @@ func newGateway(ctx context.Context, c client.Client, address string) (*gateway.
 	identity := must(gateway.LoadIdentity(ctx, c, gatewayService, "gateway-tls"))
 	return &gateway.Server{
 		Client: c, Objects: func(namespace string) plan.Objects { return Objects(c, namespace) },
+		Vault:  must(gateway.LoadVault(ctx, api, client.ObjectKey{Namespace: gatewayService.Namespace, Name: "sign-in-key"}, bucket)),
 		Bucket: bucket, Listener: must(net.Listen("tcp", address)), Certificate: identity.Certificate, Clock: &skewed, Log: logr.Discard(), Offers: offers,
 	}, identity
 }
@@ -210,7 +213,11 @@ func (s *space) job(run string) *batchv1.Job {
 // pod does the Job controller's work for a Run.
 func (s *space) pod(run string) *corev1.Pod {
 	s.Helper()
-	job := s.job(run)
+	return s.podOf(s.job(run))
+}
+
+func (s *space) podOf(job *batchv1.Job) *corev1.Pod {
+	s.Helper()
 	pod := &corev1.Pod{ObjectMeta: job.Spec.Template.ObjectMeta, Spec: job.Spec.Template.Spec}
 	pod.Namespace, pod.GenerateName = s.name, job.Name+"-"
 	pod.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(job, batchv1.SchemeGroupVersion.WithKind("Job"))}
