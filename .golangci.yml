@@ -97,6 +97,7 @@ linters:
             - rote.dev/rote/internal/trace
             - rote.dev/rote/internal/script
             - rote.dev/rote/internal/protocol
+            - rote.dev/rote/internal/totp
           deny:
             - {pkg: rote.dev/rote/, desc: imports point down the layout}
             - {pkg: k8s.io/client-go, desc: only the controllers and the SDK talk to a cluster}
@@ -112,19 +113,21 @@ linters:
             - rote.dev/rote/internal/trace
             - rote.dev/rote/internal/script
             - rote.dev/rote/internal/protocol
+            - rote.dev/rote/internal/totp
             - rote.dev/rote/internal/plan
           deny:
             - {pkg: rote.dev/rote/, desc: imports point down the layout}
             - {pkg: k8s.io/client-go, desc: only the controllers and the SDK talk to a cluster}
             - {pkg: sigs.k8s.io/controller-runtime, desc: only the controllers and the SDK talk to a cluster}
         memory:
-          files: ["${config-path}/internal/ledger/**", "${config-path}/internal/previous/**", "${config-path}/internal/webhook/**", "!$test"]
+          files: ["${config-path}/internal/ledger/**", "${config-path}/internal/signin/**", "${config-path}/internal/previous/**", "${config-path}/internal/webhook/**", "!$test"]
           list-mode: lax
           allow:
             - rote.dev/rote/api
             - rote.dev/rote/internal/blob
             - rote.dev/rote/internal/script
             - rote.dev/rote/internal/protocol
+            - rote.dev/rote/internal/totp
             - rote.dev/rote/internal/plan
           deny:
             - {pkg: rote.dev/rote/, desc: imports point down the layout}
@@ -141,6 +144,7 @@ linters:
             - rote.dev/rote/internal/trace
             - rote.dev/rote/internal/script
             - rote.dev/rote/internal/protocol
+            - rote.dev/rote/internal/totp
             - rote.dev/rote/internal/plan
             - rote.dev/rote/internal/model
           deny:

@@ -29,6 +29,7 @@ import (
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/blob"
 	"rote.dev/rote/internal/protocol"
+	"rote.dev/rote/internal/signin"
 	"rote.dev/rote/internal/webhook"
 )
 
@@ -52,7 +53,9 @@ import (
 type Options struct {
 	Runner RunnerImage
 	Bucket *blob.S3
-	Caps   Caps
+	// Vault keeps profiles and refused passwords in the bucket.
+	Vault *signin.Vault
+	Caps  Caps
 	// Namespaces are the only ones that are served. Without any, all are.
 	Namespaces []string
 	// Reach says where webhooks may go.
@@ -193,7 +196,8 @@ func poll(waited, most time.Duration) time.Duration {
 // Objects may be applied in any order, and a Secret is often annotated after it is made.
 func mayPass(reason v1alpha1.Reason) bool {
 	switch reason {
-	case v1alpha1.ReasonInvalidSpec, v1alpha1.ReasonInvalidInput, v1alpha1.ReasonMissingInput, v1alpha1.ReasonInvalidScript, v1alpha1.ReasonBackingOff:
+	case v1alpha1.ReasonInvalidSpec, v1alpha1.ReasonInvalidInput, v1alpha1.ReasonMissingInput, v1alpha1.ReasonInvalidScript, v1alpha1.ReasonBackingOff,
+		v1alpha1.ReasonPasswordRefused:
 		return false
 	}
 	return true

@@ -27,6 +27,7 @@ type runReconciler struct {
 	options  Options
 	bucket   *bucketCheck
 	lessons  lessonLocks
+	profiles profileLocks
 	pools    *pools
 	capacity *capacity
 	lists    plan.Lists

@@ -28,6 +28,9 @@ func (r *runReconciler) admit(ctx context.Context, run *v1alpha1.Run, now time.T
 	if waits, err := r.stillWaits(ctx, run); waits || err != nil {
 		return 0, err
 	}
+	if again, err := r.awaitsProfile(ctx, run, now); again > 0 || err != nil {
+		return again, err
+	}
 	earlier, bucketErr := r.earlier(ctx, run)
 	if earlier == nil && run.Spec.Cancel {
 		earlier = &protocol.Result{Failure: cancelledEarly()}
@@ -59,6 +62,9 @@ func (r *runReconciler) admit(ctx context.Context, run *v1alpha1.Run, now time.T
 		plan.Pin(run, plan.Decision{}) // That of an earlier attempt no longer holds.
 		plan.Wait(run, v1alpha1.ReasonWaitingForExploration, message, now)
 		return 0, nil
+	}
+	if again, err := r.takeProfile(ctx, run, now); again > 0 || err != nil {
+		return again, err
 	}
 	// The slot comes last, so that a Run which waits for anything else holds none.
 	if message := r.capacity.take(run); message != "" {
@@ -133,13 +139,14 @@ func (r *runReconciler) resolve(ctx context.Context, run *v1alpha1.Run, bucketEr
 	if bucketErr == nil {
 		req.Store = r.bucket.store
 	}
-	if _, err := plan.Resolve(ctx, req, decision); err != nil {
+	work, err := plan.Resolve(ctx, req, decision)
+	if err != nil {
 		return nil, decision, err
 	}
 	if bucketErr != nil {
 		return nil, decision, protocol.Fail(v1alpha1.ReasonBucketUnavailable, "%v", bucketErr)
 	}
-	return a, decision, nil
+	return a, decision, r.checkSignIn(ctx, run, &work)
 }
 
 // awaitedExploration says what exploration the Run must wait for, or "" if it may go.

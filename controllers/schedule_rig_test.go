@@ -130,7 +130,7 @@ func otherManager(tb testing.TB, cfg *rest.Config, namespace string, options ctr
 	options.Cache.DefaultNamespaces, options.Cache.SyncPeriod = map[string]cache.Config{namespace: {}}, resync
 	ctx, cancel := context.WithCancel(context.Background())
 	mgr, identity := must(ctrl.NewManager(cfg, options)), must(gateway.LoadIdentity(ctx, api, gatewayService, "gateway-tls"))
-	must(0, Setup(ctx, mgr, Options{Runner: RunnerImage{Name: "runner:test"}, Bucket: bucket, Gateway: identity.Endpoint, GatewayService: gatewayService, Clock: &skewed}))
+	must(0, Setup(ctx, mgr, Options{Runner: RunnerImage{Name: "runner:test"}, Bucket: bucket, Vault: must(gateway.LoadVault(ctx, api, vaultSecret, bucket)), Gateway: identity.Endpoint, GatewayService: gatewayService, Clock: &skewed}))
 	done := make(chan error)
 	go func() { done <- mgr.Start(ctx) }()
 	stop = sync.OnceFunc(func() {

@@ -45,6 +45,7 @@ var (
 	skewed         skewedClock
 	gatewayAddress = "127.0.0.1:0"
 	gatewayService = client.ObjectKey{Namespace: "default", Name: "gateway"}
+	vaultSecret    = client.ObjectKey{Namespace: "default", Name: "sign-in-key"}
 	stopManager    func()
 	managerCache   client.Reader
 	offers         *gateway.Offers
@@ -112,7 +113,7 @@ func newGateway(ctx context.Context, c client.Client, address string) (*gateway.
 	identity := must(gateway.LoadIdentity(ctx, c, gatewayService, "gateway-tls"))
 	return &gateway.Server{
 		Client: c, Objects: func(namespace string) plan.Objects { return Objects(c, namespace) },
-		Vault:  must(gateway.LoadVault(ctx, api, client.ObjectKey{Namespace: gatewayService.Namespace, Name: "sign-in-key"}, bucket)),
+		Vault:  must(gateway.LoadVault(ctx, api, vaultSecret, bucket)),
 		Bucket: bucket, Listener: must(net.Listen("tcp", address)), Certificate: identity.Certificate, Clock: &skewed, Log: logr.Discard(), Offers: offers,
 	}, identity
 }

@@ -33,6 +33,8 @@ type attempt struct {
 	folder   *folder
 	model    *model.Client
 	actor    *act.Actor
+	// profile is the one to save.
+	profile *protocol.Profile
 	// pause stops the attempt's timeout until resume is called.
 	pause  func() (resume func())
 	result protocol.Result
@@ -59,6 +61,7 @@ func (a *attempt) run(ctx context.Context) error {
 		return err
 	}
 	defer closeBrowser()
+	a.restoreProfile(ctx, b)
 	view, closeView := a.serveLive(b)
 	defer closeView()
 
@@ -81,8 +84,10 @@ func (a *attempt) run(ctx context.Context) error {
 			output, err = actor.Saved(), act.BadExpression("output", err)
 		}
 	}
-	if err != nil {
+	if err = actor.JudgeSignIn(ctx, err, a.result.Outcome); err != nil {
 		lastLook(ctx, b, actor.LastTab())
+	} else {
+		a.readProfile(ctx, b)
 	}
 	a.result.Usage = a.usage()
 	for _, file := range actor.Files() {

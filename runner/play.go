@@ -25,6 +25,7 @@ func (a *attempt) play(ctx context.Context) error {
 	work := a.work
 	draft := cmp.Or(work.Script, &v1alpha1.ScriptSpec{}).DeepCopy()
 	player := replay.New(a.actor, draft)
+	player.Restored = a.restored() != nil
 	explorer := &agent.Agent{Actor: a.actor, Player: player, Work: work, Script: draft, Model: a.modelClient}
 	rungs := &ladder{attempt: a, agent: explorer, player: player, base: work.Script, asked: map[string]*protocol.Failure{}}
 	if work.Model != nil && (work.Recovery == v1alpha1.RecoveryModel || work.Recovery == v1alpha1.RecoveryAgent) {

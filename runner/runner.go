@@ -86,7 +86,7 @@ func (a *attempt) hand(ctx context.Context) error {
 	if a.actor != nil && !a.work.DryRun {
 		entries, finished = a.actor.Keys(passed)
 	}
-	recordErr := errors.Join(a.host.Record(ctx, a.result), a.remember(ctx, entries))
+	recordErr := errors.Join(a.host.Record(ctx, a.result), a.remember(ctx, entries), a.saveProfile(ctx))
 	// A download whose file was not stored must be fetched again.
 	if err := a.folder.store(ctx, a.host, &a.result); err != nil {
 		return errors.Join(recordErr, err)

@@ -38,7 +38,7 @@ type settings struct {
 	caps                                         controllers.Caps
 	reach                                        webhook.Reach
 	retention                                    time.Duration
-	gatewayService, gatewaySecret                string
+	gatewayService, gatewaySecret, signInSecret  string
 	gatewayAddress, probeAddress, metricsAddress string
 	leaderElect                                  bool
 }
@@ -69,6 +69,7 @@ func readSettings() (settings, error) {
 	flag.StringVar(&s.gatewayAddress, "gateway-bind-address", ":8443", "where the gateway listens")
 	flag.StringVar(&s.gatewayService, "gateway-service", "rote-gateway", "the gateway's Service, in POD_NAMESPACE")
 	flag.StringVar(&s.gatewaySecret, "gateway-tls-secret", "rote-gateway-tls", "the Secret with the gateway's certificate; made if absent")
+	flag.StringVar(&s.signInSecret, "sign-in-secret", "rote-sign-in-key", "the Secret with the key of profiles; made if absent")
 	flag.BoolVar(&s.leaderElect, "leader-elect", false, "let only one replica run the controllers")
 	flag.StringVar(&s.probeAddress, "health-probe-bind-address", ":8081", "where /healthz and /readyz are served")
 	flag.StringVar(&s.metricsAddress, "metrics-bind-address", ":8080", "where /metrics is served; 0 turns it off")
@@ -141,6 +142,10 @@ func run(ctx context.Context, s settings) error {
 	if err != nil {
 		return err
 	}
+	vault, err := gateway.LoadVault(ctx, live, client.ObjectKey{Namespace: s.namespace, Name: s.signInSecret}, bucket)
+	if err != nil {
+		return err
+	}
 	listener, err := net.Listen("tcp", s.gatewayAddress)
 	if err != nil {
 		return err
@@ -150,11 +155,11 @@ func run(ctx context.Context, s settings) error {
 		return err
 	}
 	err = errors.Join(
-		controllers.Setup(ctx, mgr, controllers.Options{Runner: s.runner, Bucket: bucket, Caps: s.caps, Namespaces: scope.Served, Reach: s.reach, Retention: s.retention, Gateway: identity.Endpoint, GatewayService: service, Clock: clock.RealClock{}}),
+		controllers.Setup(ctx, mgr, controllers.Options{Runner: s.runner, Bucket: bucket, Vault: vault, Caps: s.caps, Namespaces: scope.Served, Reach: s.reach, Retention: s.retention, Gateway: identity.Endpoint, GatewayService: service, Clock: clock.RealClock{}}),
 		mgr.Add(&gateway.Server{
 			Client: live, Objects: func(namespace string) plan.Objects { return controllers.Objects(live, namespace) },
 			Namespaces: scope.Served, Offers: offers,
-			Bucket: bucket, Listener: listener, Certificate: identity.Certificate, Clock: clock.RealClock{}, Log: ctrl.Log.WithName("gateway"),
+			Bucket: bucket, Vault: vault, Listener: listener, Certificate: identity.Certificate, Clock: clock.RealClock{}, Log: ctrl.Log.WithName("gateway"),
 		}),
 		mgr.AddHealthzCheck("ping", healthz.Ping),
 		mgr.Add(scope), addReadiness(ctx, mgr),

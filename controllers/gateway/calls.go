@@ -121,6 +121,9 @@ func (s *Server) resolve(ctx context.Context, run *v1alpha1.Run) (work protocol.
 		err = previous.Load(ctx, s.Bucket, &work)
 	}
 	if err == nil {
+		err = s.prepareSignIn(ctx, run, &work)
+	}
+	if err == nil {
 		work.LiveKey, err = s.liveKey(run)
 	}
 	for i := 0; i < len(work.Files) && err == nil; i++ {

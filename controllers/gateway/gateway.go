@@ -24,6 +24,7 @@ import (
 	"rote.dev/rote/internal/blob"
 	"rote.dev/rote/internal/plan"
 	"rote.dev/rote/internal/protocol"
+	"rote.dev/rote/internal/signin"
 )
 
 // +kubebuilder:rbac:groups=authentication.k8s.io,resources=tokenreviews,verbs=create
@@ -43,6 +44,7 @@ type Server struct {
 	// Objects gives the lookups of a namespace.
 	Objects     func(namespace string) plan.Objects
 	Bucket      *blob.S3
+	Vault       *signin.Vault
 	Listener    net.Listener
 	Certificate tls.Certificate
 	Clock       clock.PassiveClock
@@ -51,7 +53,7 @@ type Server struct {
 	Offers *Offers
 
 	reviews reviews
-	lists plan.Lists
+	lists   plan.Lists
 }
 
 // NeedLeaderElection is false, since every replica serves.
@@ -69,6 +71,7 @@ func (s *Server) Start(ctx context.Context) error {
 	mux.Handle("POST "+protocol.PathRemember, route(s, slots, s.remember))
 	mux.Handle("POST "+protocol.PathAsk, route(s, slots, s.ask))
 	mux.Handle("POST "+protocol.PathTurn, route(s, slots, s.turn))
+	mux.Handle("POST "+protocol.PathSignIn, route(s, slots, s.signIn))
 	mux.Handle("POST "+protocol.PathVerdict, route(s, slots, s.verdict))
 	mux.Handle("POST "+protocol.PathUpload, route(s, slots, s.upload))
 	mux.Handle("POST "+protocol.PathResult, route(s, slots, s.result))

@@ -78,6 +78,7 @@ func (t *Tab) handle(e event) {
 	t.handleNavigation(e)
 	t.handleRequests(e)
 	t.handleConsole(e)
+	t.handleSubmission(e)
 	on(e, fetch.RequestPaused, func(paused *fetch.EventRequestPaused) { t.gate(e.session, paused) })
 	on(e, fetch.AuthRequired, func(asked *fetch.EventAuthRequired) { t.authenticate(e.session, asked) })
 	on(e, page.JavascriptDialogOpening, t.answerDialog)

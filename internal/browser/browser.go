@@ -47,6 +47,8 @@ type Browser struct {
 	challenged map[fetch.RequestID]bool
 	// given are the secrets that pages have had, and sought those that the step under way looks for.
 	given, sought []secret.Value
+	// visited holds the allowed origins that have shown a document, if a profile is kept.
+	visited map[string]bool
 	// miss is used only on the steps' path, and needs no lock.
 	miss *Miss
 	air  onAir

@@ -29,6 +29,7 @@ func (t *Tab) gate(s *session, paused *fetch.EventRequestPaused) {
 	top := paused.FrameID == t.main.id
 	allowed := !top || b.settings.Allowed.Allows(address)
 	switch {
+	case t.stage(s, paused):
 	case paused.ResourceType != network.ResourceTypeDocument:
 		send(s, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: paused.RequestID, Headers: t.headersFor(paused)})
 	case paused.ResponseStatusCode != 0 || paused.ResponseErrorReason != "":

@@ -41,6 +41,8 @@ type Tab struct {
 	outlines outlines
 	dragged  *input.DragData
 	chooser  *chooser
+	// submission is nil until a password has been typed.
+	submission *submission
 	// entrusting says that the text being typed holds a secret.
 	entrusting bool
 }

@@ -54,6 +54,7 @@ func Portal() *Site {
 		p.show(w, http.StatusOK, "invoices.html", invoices)
 	}))
 	mux.HandleFunc("GET /invoices/{month}/pdf", p.signedIn(serveInvoice))
+	mux.Handle("/accounts/", NewAccounts(30))
 	p.openShop(mux)
 	p.openCouncil(mux)
 	p.receiveHooks(mux)

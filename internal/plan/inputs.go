@@ -139,7 +139,9 @@ func secretRef(in *v1alpha1.Input) *v1alpha1.KeyRef {
 	return in.ValueFrom.SecretKeyRef
 }
 
-func isSecret(in *v1alpha1.AutomationInput) bool { return in.Secret || secretRef(&in.Input) != nil }
+func isSecret(in *v1alpha1.AutomationInput) bool {
+	return in.Secret || secretRef(&in.Input) != nil || totpOf(&in.Input) != nil
+}
 
 func scriptInputs(inputs []v1alpha1.AutomationInput) []v1alpha1.ScriptInput {
 	var declared []v1alpha1.ScriptInput
@@ -173,7 +175,9 @@ func (r *resolver) fillInputs(ctx context.Context, work *protocol.Work) error {
 	for _, in := range r.inputs {
 		var v value
 		var err error
-		if text, ok := r.Secrets[in.Name]; ok && in.Secret {
+		if text, ok := r.Secrets[in.Name]; ok && totpOf(&in.Input) != nil {
+			v, err = r.seeded(in.Name, secret.Value{Text: text, Origins: work.Allowed})
+		} else if ok && in.Secret {
 			v.secret = &secret.Value{Name: in.Name, Text: text, Origins: work.Allowed}
 			err = checkSchema(&in, v)
 		} else if given := fromRun[in.Name]; given != nil {
@@ -214,6 +218,9 @@ func (r *resolver) read(ctx context.Context, in *v1alpha1.AutomationInput, given
 	if FileOf(&in.Input) != nil || FileOf(given) != nil {
 		return r.fileInput(ctx, in, given, byRun)
 	}
+	if totpOf(given) != nil {
+		return r.codeInput(ctx, in, given, byRun)
+	}
 	if itemKey(given) != "" {
 		return r.itemInput(ctx, in)
 	}
@@ -225,6 +232,8 @@ func (r *resolver) read(ctx context.Context, in *v1alpha1.AutomationInput, given
 	case !hasValue(given):
 		err = protocol.Fail(v1alpha1.ReasonMissingInput,
 			"input %q has no value; give one in the Run's spec.inputs, or with rote run --input %s=VALUE", in.Name, in.Name)
+	case totpOf(&in.Input) != nil:
+		err = protocol.Fail(v1alpha1.ReasonInvalidInput, "input %q is a one-time code, so a Run may give it only by valueFrom.totp", in.Name)
 	case in.Secret && ref == nil:
 		err = protocol.Fail(v1alpha1.ReasonInvalidInput, "input %q is secret, so a Run may give it only by valueFrom.secretKeyRef", in.Name)
 	case !in.Secret && ref != nil:

@@ -15,6 +15,7 @@ import (
 
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/protocol"
+	"rote.dev/rote/internal/totp"
 	"rote.dev/rote/internal/trace"
 )
 
@@ -88,6 +89,9 @@ func Resolve(ctx context.Context, req Request, decision Decision) (protocol.Work
 		return protocol.Work{}, err
 	}
 	if err := r.fillItem(ctx, &work); err != nil {
+		return protocol.Work{}, err
+	}
+	if err := r.fillAccount(ctx, &work); err != nil {
 		return protocol.Work{}, err
 	}
 	if work.Browser, err = r.browser(ctx); err != nil {
@@ -177,6 +181,9 @@ func Check(ctx context.Context, req Request) error {
 	if _, err := r.receiver(ctx); err != nil {
 		return err
 	}
+	if _, err := r.profileSeed(ctx); err != nil {
+		return err
+	}
 	_, err = r.browser(ctx)
 	return err
 }
@@ -200,6 +207,7 @@ type resolver struct {
 	secrets    map[string]*corev1.Secret
 	configMaps map[string]*corev1.ConfigMap
 	bound      *boundItem
+	seeds      map[string]totp.Seed
 }
 
 func newResolver(ctx context.Context, req Request) (*resolver, error) {

@@ -128,6 +128,7 @@ func ValidateAutomation(a *v1alpha1.Automation) field.ErrorList {
 	}
 	p.forEach(path, spec)
 	p.browser(path.Child("browser"), &spec.Browser)
+	p.profile(path.Child("profile"), a)
 	p.webhook(path.Child("webhook"), spec.Webhook)
 	p.address(path.Child("url"), spec.URL)
 	p.length(path.Child("prompt"), spec.Prompt, maxPrompt)
@@ -189,6 +190,7 @@ func (p *problems) templates(spec *v1alpha1.AutomationSpec, inputs []v1alpha1.Au
 	p.check(field.NewPath("spec", "url"), script.CheckTemplate(spec.URL, declared))
 	p.check(field.NewPath("spec", "prompt"), script.CheckTemplate(spec.Prompt, declared))
 	p.taskTemplates(spec.Tasks, declared)
+	p.signInTemplates(spec, inputs)
 	for _, name := range slices.Sorted(maps.Keys(spec.Browser.Headers)) {
 		p.check(field.NewPath("spec", "browser", "headers").Key(name), script.CheckTemplate(spec.Browser.Headers[name], declared))
 	}
@@ -212,9 +214,10 @@ func (p *problems) input(path *field.Path, in *v1alpha1.Input, seen map[string]b
 		p.invalid(path.Child("json"), "is not JSON")
 	}
 	if from := in.ValueFrom; from != nil {
-		if countTrue(from.SecretKeyRef != nil, from.ConfigMapKeyRef != nil, from.ItemKey != "", from.File != nil) != 1 {
-			p.invalid(path.Child("valueFrom"), "give exactly one of secretKeyRef, configMapKeyRef, itemKey and file")
+		if countTrue(from.SecretKeyRef != nil, from.ConfigMapKeyRef != nil, from.ItemKey != "", from.TOTP != nil, from.File != nil) != 1 {
+			p.invalid(path.Child("valueFrom"), "give exactly one of secretKeyRef, configMapKeyRef, itemKey, totp and file")
 		}
+		p.totp(path.Child("valueFrom", "totp"), from.TOTP)
 		p.file(path.Child("valueFrom", "file"), from.File)
 		p.keyRef(path.Child("valueFrom", "secretKeyRef"), from.SecretKeyRef)
 		p.keyRef(path.Child("valueFrom", "configMapKeyRef"), from.ConfigMapKeyRef)
@@ -225,7 +228,7 @@ func (p *problems) declaredInput(path *field.Path, in *v1alpha1.AutomationInput,
 	p.input(path, &in.Input, seen)
 	if FileOf(&in.Input) != nil && (in.Secret || in.Schema != nil) {
 		p.invalid(path, "a file takes neither secret nor schema; to keep it secret, use valueFrom.file.secretKeyRef")
-	} else if in.Secret && hasValue(&in.Input) && !fromItem(&in.Input) && secretRef(&in.Input) == nil {
+	} else if in.Secret && hasValue(&in.Input) && !fromItem(&in.Input) && totpOf(&in.Input) == nil && secretRef(&in.Input) == nil {
 		p.invalid(path, "a secret input takes its value only from a Secret; use valueFrom.secretKeyRef")
 	}
 	p.schema(path.Child("schema"), in.Schema)

@@ -45,6 +45,10 @@ type Work struct {
 
 	Browser Browser `json:"browser,omitzero"`
 
+	// Account stays with the Host, which makes SignIn from it.
+	Account Account `json:"-"`
+	SignIn  *SignIn `json:"signIn,omitempty"`
+
 	// Previous is the output of the last Run that passed, if the Script reads it and there is one.
 	Previous     json.RawMessage    `json:"previous,omitempty"`
 	OutputSchema json.RawMessage    `json:"outputSchema,omitempty"`
@@ -98,6 +102,9 @@ const maxRedactedFile = 16 << 10
 // Protected returns every value in the Work that must be redacted.
 func (w *Work) Protected() []secret.Value {
 	values := append([]secret.Value(nil), w.Secrets...)
+	if w.SignIn != nil && w.SignIn.Profile != nil {
+		values = append(values, w.SignIn.Profile.Tokens()...)
+	}
 	if w.Model != nil {
 		values = append(values, w.Model.APIKey)
 	}

@@ -52,6 +52,7 @@ type Actor struct {
 	task    string
 	lastTab string
 	book    book
+	signIn  signIn
 	control control
 	// guards are the checks that have passed since the page was last acted on.
 	guards     []*v1alpha1.Step
@@ -158,6 +159,10 @@ type action struct {
 	// approved is the subject that a person has said yes to, and committed says that the ledger has the step.
 	approved  string
 	committed bool
+	// codes holds until when each one-time code in the values may be typed.
+	codes map[string]time.Time
+	// sentBefore says that a credential had been sent before the step, and facedForm that its form still showed.
+	sentBefore, facedForm bool
 	// handled says that a person has clicked or typed while the step was due.
 	handled bool
 	// outer is the context of the Run, without the step's timeout.
@@ -182,6 +187,11 @@ func (a *Actor) Do(ctx context.Context, step *v1alpha1.Step, options ...Option) 
 	act.giveWay()
 	began := time.Now()
 	err := act.run(ctx)
+	if errors.Is(err, ErrSkip) {
+		act.done.Skipped, err = true, nil
+	} else if !act.done.Skipped {
+		act.noteSignIn(ctx, err == nil)
+	}
 	if err != nil && ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}
@@ -281,6 +291,10 @@ func (a *action) attempt(ctx context.Context) (err error) {
 	if err := a.authorise(ctx); err != nil {
 		return err
 	}
+	if err := a.readySignIn(ctx); err != nil {
+		return err
+	}
+	a.beginSignIn(ctx)
 	a.dispatched = a.verb.need != "" || a.step.Action == v1alpha1.ActionReload
 	if err := a.execute(ctx); err != nil || a.element != nil || a.step.Action == v1alpha1.ActionPaginate {
 		return err

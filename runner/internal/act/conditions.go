@@ -3,6 +3,7 @@ package act
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"rote.dev/rote/api/v1alpha1"
@@ -98,4 +99,21 @@ func (a *action) finish(context.Context) error {
 // Succeeds reports whether the Automation counts an End as a success.
 func (a *Actor) Succeeds(end *End) bool {
 	return !slices.ContainsFunc(a.config.Work.Outcomes, func(o v1alpha1.Outcome) bool { return o.Code == end.Outcome && o.Result != v1alpha1.ResultSucceeded })
+}
+
+// ErrSkip is the error with which WhenAbsent's function has the step skipped.
+var ErrSkip = errors.New("the step is not needed")
+
+// WhenAbsent is called, after WhenStuck's function, while the step's target is absent. It may look for any target of the Script.
+func WhenAbsent(look func(context.Context, *browser.Tab) error) Option {
+	return func(a *action) {
+		first := a.stuck
+		a.stuck = func(ctx context.Context, absent bool) error {
+			if err := first(ctx, absent); err != nil || !absent {
+				return err
+			}
+			a.config.Browser.Seek(slices.Concat(a.sought, a.config.Work.Secrets))
+			return look(ctx, a.tab)
+		}
+	}
 }

@@ -13,7 +13,7 @@ import (
 
 // expand fills in the step's targets and values.
 func (a *action) expand() (err error) {
-	scope, step := a.config.Scope, a.step
+	step := a.step
 	if a.query, err = a.queryFor("target", step.Target); err != nil {
 		return err
 	}
@@ -26,6 +26,11 @@ func (a *action) expand() (err error) {
 	} else if step.Action != v1alpha1.ActionScroll {
 		a.query.Position = a.offset()
 	}
+	return a.expandValues()
+}
+
+func (a *action) expandValues() error {
+	scope, step := a.config.Scope, a.step
 	expand, templates := scope.Expand, step.Values
 	if step.Value != nil {
 		templates = []string{*step.Value}

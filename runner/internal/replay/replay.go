@@ -23,6 +23,8 @@ type Player struct {
 	// TakeOver, if set, is given a step that has failed. It returns how many steps at the end of the
 	// list are still to be taken, or an error that ends the Run.
 	TakeOver func(context.Context, *act.Stop) (left int, err error)
+	// Restored says that the browser began with a profile, so that a sign-in may not be needed.
+	Restored bool
 
 	actor *act.Actor
 	// spec may grow and change between steps.
@@ -98,13 +100,14 @@ func (p *Player) list(ctx context.Context, block string, from int, prefix string
 			p.number = i + 1
 		}
 		step, began := &(*p.steps(block))[i], time.Now()
-		done, err := p.step(ctx, step, fmt.Sprintf("%sstep %d", prefix, i+1), act.Recovering(keys[i]))
+		done, skipped, err := p.stepOrSkip(ctx, *p.steps(block), i, fmt.Sprintf("%sstep %d", prefix, i+1), act.Recovering(keys[i]))
 		failure, failed := errors.AsType[*protocol.Failure](err)
 		// The Script may have been replaced while a block of this step ran.
 		if len(keys) != len(*p.steps(block)) {
 			keys = script.StepKeys(block, *p.steps(block))
 		}
 		if p.tally(keys[i], block, i, step, done, failed && step.Block == "", time.Since(began)); err == nil {
+			i += max(skipped-1, 0)
 			continue
 		}
 		if _, given := errors.AsType[givenUpError](err); !failed || given || p.TakeOver == nil || ctx.Err() != nil {
