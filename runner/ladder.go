@@ -35,6 +35,10 @@ func (l *ladder) recover(ctx context.Context, stop *act.Stop) (left int, err err
 	if first := l.asked[key]; first != nil && stop.Failure.Reason == v1alpha1.ReasonTargetNotFound {
 		stop.Failure = first
 	}
+	// All that a model could do for a refused password is to name the outcome.
+	if l.actor.SignInRefused(ctx) && len(l.work.Outcomes) == 0 {
+		return 0, stop.Failure
+	}
 	byModel := l.asked[key] == nil && fitsModel(stop)
 	if !byModel && (l.work.Recovery != v1alpha1.RecoveryAgent || !l.agent.Wants(stop)) {
 		return 0, stop.Failure
@@ -90,7 +94,10 @@ func (l *ladder) awaitTurn(ctx context.Context, stop *act.Stop) (adopted bool, e
 		l.declined = script.Digest(turn.Script)
 		return l.awaitTurn(ctx, stop)
 	}
-	l.hasTurn = true
+	if l.hasTurn = true; turn.Budget != nil {
+		// Such a Run has had no budget, so the client that this replaces has spent nothing.
+		l.work.Budget, l.model = *turn.Budget, nil
+	}
 	return false, nil
 }
 

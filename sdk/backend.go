@@ -25,6 +25,8 @@ type backend interface {
 	obey(ctx context.Context, a *v1alpha1.Automation, order plan.Order) (*v1alpha1.Automation, error)
 	// runs lists at least the Runs that FindRun may mean by name or, with "", all.
 	runs(ctx context.Context, name string) ([]*v1alpha1.Run, error)
+	// itemsSoFar is the table of a parent that has not ended.
+	itemsSoFar(ctx context.Context, parent *v1alpha1.Run) ([]Item, error)
 	listArtifacts(ctx context.Context, run *v1alpha1.Run) ([]blob.Object, error)
 	readArtifact(ctx context.Context, run *v1alpha1.Run, name string, offset, length int64) (io.ReadCloser, error)
 	// watch passes on the Run as it is, and each change, until see returns false.

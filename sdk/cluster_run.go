@@ -9,6 +9,8 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -163,10 +165,18 @@ type follower struct {
 	started bool
 	message string
 	asking  *asking
+	// childWaits says that a parent counts an item which waits for a person.
+	childWaits atomic.Bool
 }
 
 func (f *follower) follow(ctx context.Context) error {
 	defer func() { f.asking.stop() }()
+	var attending sync.WaitGroup
+	defer attending.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	parent := f.run
+	attending.Go(func() { f.attend(ctx, parent) })
 	return f.cluster.watch(ctx, f.run, func(run *v1alpha1.Run) bool {
 		f.run = run
 		status := &run.Status
@@ -175,11 +185,14 @@ func (f *follower) follow(ctx context.Context) error {
 			f.asking.stop()
 			f.asking = nil
 		}
-		if !f.started && status.Mode != "" {
+		if !f.started && (status.Mode != "" || status.Items != nil) {
 			f.started = true
 			f.req.started(run)
 		}
 		switch {
+		case status.Items != nil && status.Phase != v1alpha1.PhasePending:
+			f.childWaits.Store(status.Items.Waiting > 0)
+			f.req.counted(run)
 		case notAsked == nil && f.asking == nil:
 			f.asking = f.relay(run).startAsking(ctx, question)
 		case status.Waiting == nil && !status.Phase.Finished() && status.Message != "" && status.Message != f.message:

@@ -1,9 +1,12 @@
 package sdk
 
 import (
+	"io"
+	"os"
 	"path/filepath"
 
 	"rote.dev/rote/api/v1alpha1"
+	"rote.dev/rote/internal/blob"
 	"rote.dev/rote/internal/plan"
 	"rote.dev/rote/internal/protocol"
 )
@@ -27,4 +30,23 @@ func (s *state) placeFiles(work *protocol.Work) {
 			work.Files[i].Path = s.Path(file.Key)
 		}
 	}
+}
+
+// anchorList has the path of a list start from dir.
+func anchorList(each *v1alpha1.ForEach, dir string) {
+	if each != nil && each.ItemsFrom != nil && each.ItemsFrom.Path != "" && !filepath.IsAbs(each.ItemsFrom.Path) {
+		each.ItemsFrom.Path = filepath.Join(dir, each.ItemsFrom.Path)
+	}
+}
+
+func readLocal(path string, limit int64) ([]byte, error) {
+	if _, err := blob.FileSize(path); err != nil {
+		return nil, err
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, limit))
 }

@@ -16,6 +16,7 @@ import (
 	"rote.dev/rote/internal/ledger"
 	"rote.dev/rote/internal/plan"
 	"rote.dev/rote/internal/protocol"
+	"rote.dev/rote/internal/signin"
 )
 
 // host is the runner's Host on this machine.
@@ -25,6 +26,8 @@ type host struct {
 	decision plan.Decision
 	caller   *Request
 	claim    *claim
+	// vault is nil for a Run with nothing to sign in with.
+	vault *signin.Vault
 	// committed says that this attempt has had leave to give the page input.
 	committed bool
 	// saved says that the Run is in the state folder.
@@ -41,6 +44,8 @@ type host struct {
 	// asking says that one does.
 	asking  bool
 	courier courier
+	// fanOut is set for a child.
+	fanOut *fanOut
 }
 
 func (h *host) Report(progress Progress) {
@@ -48,7 +53,20 @@ func (h *host) Report(progress Progress) {
 	h.caller.report(progress)
 }
 
+// stakeClaim marks the Run as this process's. A child finds the state folder ready.
+func (h *host) stakeClaim(ctx context.Context) (err error) {
+	if h.fanOut == nil {
+		if err := h.state.open(ctx); err != nil {
+			return err
+		}
+		h.state.sweep(ctx)
+	}
+	h.claim, err = h.state.claim(ctx, h.request.Run)
+	return err
+}
+
 func (h *host) save(ctx context.Context) error {
+	h.fanOut.note(h.request.Run, func(status *v1alpha1.RunStatus) { status.Phase = h.request.Run.Status.Phase })
 	err := h.state.saveRun(ctx, h.request.Run)
 	h.saved = h.saved || err == nil
 	return err
@@ -86,14 +104,17 @@ func (h *host) conclude(ctx context.Context, result protocol.Result) (*v1alpha1.
 
 // abandon ends a Run between attempts.
 func (h *host) abandon(ctx context.Context, cause error) (*v1alpha1.Run, error) {
-	failure, ok := errors.AsType[*protocol.Failure](cause)
-	if !ok {
-		failure = protocol.Fail(v1alpha1.ReasonInvalidInput, "%v", cause)
-	}
 	run := h.request.Run
 	run.Status.Runner, run.Spec.Cancel = nil, run.Spec.Cancel || h.claim.cancelled()
-	plan.Fail(run, failure, time.Now())
+	plan.Fail(run, asFailure(cause), time.Now())
 	return run, h.save(ctx)
+}
+
+func asFailure(err error) *protocol.Failure {
+	if failure, ok := errors.AsType[*protocol.Failure](err); ok {
+		return failure
+	}
+	return protocol.Fail(v1alpha1.ReasonInvalidInput, "%v", err)
 }
 
 // untilCancelled also ends when spec.cancel is set, or another process cancels the Run.

@@ -57,6 +57,8 @@ func (h *host) teach(ctx context.Context, result protocol.Result) error {
 	}
 	req, run := h.request, h.request.Run.DeepCopy()
 	run.Spec.Cancel = run.Spec.Cancel || h.claim.cancelled()
+	// The next child to have the turn must find this spent.
+	h.fanOut.note(run, func(status *v1alpha1.RunStatus) { status.Usage = new(plan.TotalUsage(run, result.Usage)) })
 	a := req.Automation.DeepCopy()
 	req.Automation, req.Run, req.Now = a, run, time.Now()
 	err := h.state.changeStatus(ctx, a, func() error {
@@ -159,6 +161,7 @@ func (h *host) Turn(ctx context.Context) (protocol.Turn, error) {
 	if turn.Script != nil {
 		h.handed = req.Automation.Status.ActiveScript
 	}
+	turn.Budget = h.fanOut.budgetFor(req.Run)
 	return *turn, nil
 }
 

@@ -143,7 +143,11 @@ func (s *state) readRun(ctx context.Context, key string) (*v1alpha1.Run, error) 
 		return run, nil
 	}
 	lost := protocol.Result{Failure: protocol.Fail(v1alpha1.ReasonRunnerLost, "the rote process that carried out the Run is gone")}
-	plan.Fail(run, plan.Judge(run, lost).Failure, time.Now())
+	if run.Status.Items == nil {
+		plan.Fail(run, plan.Judge(run, lost).Failure, time.Now())
+	} else if err := s.salvage(ctx, run, lost.Failure); err != nil {
+		plan.Fail(run, protocol.Fail(lost.Failure.Reason, "%s, and its table could not be made: %v", lost.Failure.Message, err), time.Now())
+	}
 	run.Status.Runner = nil
 	// If this cannot be written, the next reader comes to the same verdict.
 	_ = s.writeJSON(ctx, key, run)

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/manifest"
@@ -39,4 +40,33 @@ func find[T manifest.Object](list []T, namespace, name string) (found T) {
 		}
 	}
 	return found
+}
+
+func (o objects) SecretNames(_ context.Context, selector labels.Selector, _ int) (names []string, err error) {
+	for _, s := range o.manifests.Secrets {
+		if s.Namespace == o.namespace && selector.Matches(labels.Set(s.Labels)) {
+			names = append(names, s.Name)
+		}
+	}
+	return names, nil
+}
+
+// indexedObjects finds one of a fan-out's thousands of Secrets without a search.
+type indexedObjects struct {
+	objects
+	secrets map[string]*corev1.Secret
+}
+
+func (o objects) indexed() indexedObjects {
+	index := indexedObjects{o, map[string]*corev1.Secret{}}
+	for _, s := range o.manifests.Secrets {
+		if s.Namespace == o.namespace {
+			index.secrets[s.Name] = s
+		}
+	}
+	return index
+}
+
+func (o indexedObjects) Secret(_ context.Context, name string) (*corev1.Secret, error) {
+	return o.secrets[name], nil
 }

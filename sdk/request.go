@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -32,6 +33,8 @@ type Request struct {
 	// Inputs replace values of the manifests. Each is a string, JSON where the Automation's input is, or the path of a file input.
 	// A secret one is bound to the Automation's allowed sites, and is never stored.
 	Inputs map[string]string
+	// Item runs that one item of the Automation's forEach, and not all.
+	Item string
 	// Explore works the flow out again, though a Script exists.
 	Explore bool
 	// DryRun stops before the first approval step.
@@ -53,7 +56,11 @@ type Request struct {
 	// Retrying, if set, is called when an attempt has failed and another is due at status.retryTime.
 	Retrying func(*v1alpha1.Run)
 	// Progress, if set, is called as each step begins. The step waits for it, so it must not block.
+	// A fan-out passes on only its children's notes, and from several goroutines.
 	Progress func(Progress)
+	// Counts, if set, is called as a fan-out's counts change, and ItemEnded, on this machine, as each item ends.
+	Counts    func(v1alpha1.ItemCounts)
+	ItemEnded func(Item)
 }
 
 // subject is the Automation that a Request picked, with its Run if the manifests have one.
@@ -197,9 +204,16 @@ func (s subject) request(ctx context.Context, req Request) (plan.Request, error)
 	run.Spec.Explore, run.Spec.DryRun = run.Spec.Explore || req.Explore, run.Spec.DryRun || req.DryRun
 	// These were for another Run's questions, and may be secret.
 	run.Spec.Responses = nil
+	if req.Item != "" && req.RetryOf == nil {
+		run.Spec.Item = &v1alpha1.RunItem{Name: req.Item}
+	}
 	automation := s.automation.DeepCopy()
+	anchorList(automation.Spec.ForEach, s.manifests.Dir(s.automation))
 	for i := range automation.Spec.Inputs {
 		anchor(&automation.Spec.Inputs[i].Input, s.manifests.Dir(s.automation))
+	}
+	if p := automation.Spec.Profile; p != nil && p.Seed != nil && p.Seed.Path != "" && !filepath.IsAbs(p.Seed.Path) {
+		p.Seed.Path = filepath.Join(s.manifests.Dir(s.automation), p.Seed.Path)
 	}
 	for i := range run.Spec.Inputs {
 		anchor(&run.Spec.Inputs[i], s.manifests.Dir(s.run))
@@ -216,7 +230,7 @@ func (s subject) request(ctx context.Context, req Request) (plan.Request, error)
 		_, replaced := given[in.Name]
 		return replaced
 	}), inputs...)
-	return plan.Request{Automation: automation, Run: run, Objects: s.objects, Secrets: secrets, LocalSize: blob.FileSize}, nil
+	return plan.Request{Automation: automation, Run: run, Objects: s.objects, Secrets: secrets, LocalSize: blob.FileSize, ReadLocal: readLocal}, nil
 }
 
 func (s subject) refused(err error) error { return refused(s.manifests, s.automation, err) }

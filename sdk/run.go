@@ -18,7 +18,7 @@ import (
 	"rote.dev/rote/runner"
 )
 
-func (l local) carryOut(ctx context.Context, req Request) (finished *v1alpha1.Run, err error) {
+func (l local) carryOut(ctx context.Context, req Request) (*v1alpha1.Run, error) {
 	l.chrome.start()
 	s, err := l.pick(req)
 	if err != nil {
@@ -29,19 +29,23 @@ func (l local) carryOut(ctx context.Context, req Request) (finished *v1alpha1.Ru
 		return nil, err
 	}
 	h.request.Store = l.state
+	if plan.IsParent(h.request.Automation, h.request.Run) {
+		return l.fanOut(ctx, s, h)
+	}
+	return l.seeThrough(ctx, h, s.refused)
+}
+
+// seeThrough carries out a Run that is no parent. refused words the error of one that cannot begin.
+func (l local) seeThrough(ctx context.Context, h *host, refused func(error) error) (finished *v1alpha1.Run, err error) {
 	run := h.request.Run
 	work, err := l.resolve(ctx, h)
 	if err == nil {
 		err = h.hireCourier(ctx)
 	}
 	if err != nil {
-		return nil, s.refused(err)
+		return nil, refused(err)
 	}
-	if err := l.state.open(ctx); err != nil {
-		return nil, err
-	}
-	l.state.sweep(ctx)
-	if h.claim, err = l.state.claim(ctx, run); err != nil {
+	if err := h.stakeClaim(ctx); err != nil {
 		return nil, err
 	}
 	defer h.claim.release()
@@ -59,7 +63,7 @@ func (l local) carryOut(ctx context.Context, req Request) (finished *v1alpha1.Ru
 		case err != nil && (h.saved || heldBack(err)):
 			return h.abandon(ctx, err)
 		case err != nil:
-			return nil, s.refused(err)
+			return nil, refused(err)
 		case !h.retry(run, result):
 			return h.conclude(ctx, result)
 		}
@@ -78,6 +82,11 @@ func (l local) attempt(ctx context.Context, h *host, work protocol.Work) (result
 	if err := context.Cause(ctx); err != nil {
 		return result, err
 	}
+	release, err := l.holdProfile(ctx, h, &work)
+	if err != nil {
+		return result, err
+	}
+	defer release()
 	if work.Mode == v1alpha1.ModeExplore {
 		unlock, err := l.state.lock(ctx, automation, exploreLock, func() {
 			message := "Another Run is exploring " + automation.Name + "; waiting for what it learns"
@@ -99,6 +108,9 @@ func (l local) attempt(ctx context.Context, h *host, work protocol.Work) (result
 	}
 	if failure := plan.HeldBack(h.request, h.decision); failure != nil {
 		return result, failure
+	}
+	if err := h.prepareSignIn(ctx, &work); err != nil {
+		return result, err
 	}
 	plan.Pin(run, h.decision)
 	plan.Start(run, time.Now())
@@ -130,10 +142,10 @@ func caller() (by, program string) {
 	return trace.BySDK, filepath.Base(os.Args[0])
 }
 
-// heldBack tells a Run that ends for a backoff from one that is refused for bad input.
+// heldBack tells a Run that ends for a backoff or a refused password from one that is refused for bad input.
 func heldBack(err error) bool {
 	failure, ok := errors.AsType[*protocol.Failure](err)
-	return ok && failure.Reason == v1alpha1.ReasonBackingOff
+	return ok && (failure.Reason == v1alpha1.ReasonBackingOff || failure.Reason == v1alpha1.ReasonPasswordRefused)
 }
 
 func cancelled() error { return protocol.Fail(v1alpha1.ReasonCancelled, "the Run was cancelled") }

@@ -55,6 +55,10 @@ func (c *Client) FindRun(ctx context.Context, name string) (*v1alpha1.Run, error
 	matches := only(runs, func(run *v1alpha1.Run) bool { return called(run) == name || string(run.UID) == name })
 	if len(matches) == 0 {
 		matches = only(runs, func(run *v1alpha1.Run) bool { return strings.HasPrefix(called(run), name) })
+		// A child's name starts with its parent's.
+		if parents := only(matches, func(run *v1alpha1.Run) bool { return !plan.IsChild(run) }); len(parents) > 0 {
+			matches = parents
+		}
 	}
 	byUID := len(matches) == 0
 	if byUID {

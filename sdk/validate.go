@@ -67,6 +67,13 @@ func (c *Client) check(ctx context.Context, m *Manifests, object manifest.Object
 	if err := exceptNoModel(plan.CheckModel(ctx, req)); err != nil || s.run == nil {
 		return s.refused(err)
 	}
+	if plan.IsParent(req.Automation, req.Run) {
+		names, err := plan.ListItems(ctx, req)
+		if err != nil {
+			return s.refused(err)
+		}
+		req.Run = forItem(req.Run, names[0])
+	}
 	decision, err := plan.Decide(ctx, req)
 	if err == nil {
 		_, err = plan.Resolve(ctx, req, decision)

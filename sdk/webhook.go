@@ -153,7 +153,9 @@ func (h *host) announceEnd(ctx context.Context, run *v1alpha1.Run) error {
 		return nil
 	}
 	h.courier.sending.Wait()
-	h.courier.announce(run)
+	if !plan.IsChild(run) {
+		h.courier.announce(run)
+	}
 	h.courier.sending.Wait()
 	h.courier.note(run)
 	return h.state.unusable(h.state.saveRun(context.WithoutCancel(ctx), run))

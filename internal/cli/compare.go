@@ -51,7 +51,7 @@ func passedBefore(ctx context.Context, client *sdk.Client, run *v1alpha1.Run) (s
 	place := slices.IndexFunc(runs, func(other *v1alpha1.Run) bool { return other.UID == run.UID })
 	for _, other := range slices.Backward(runs[:max(place, 0)]) {
 		if other.Namespace == run.Namespace && other.Spec.AutomationRef == run.Spec.AutomationRef &&
-			other.Status.Phase == v1alpha1.PhaseSucceeded && other.Status.Outcome == "" {
+			other.Status.Phase == v1alpha1.PhaseSucceeded && other.Status.Outcome == "" && other.Status.Items == nil {
 			return string(other.UID), nil
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	human "k8s.io/apimachinery/pkg/util/duration"
 
 	"rote.dev/rote/api/v1alpha1"
+	"rote.dev/rote/internal/plan"
 	"rote.dev/rote/sdk"
 )
 
@@ -28,9 +29,10 @@ func (a *app) listCommand() *cobra.Command {
 	}
 	set := command.Flags()
 	phase := set.String("phase", "", "only Runs in this `PHASE`")
-	search := set.String("search", "", "only Runs with this `TEXT` in their name, reason, outcome or message")
+	search := set.String("search", "", "only Runs with this `TEXT` in their name, item, reason, outcome or message")
 	since := set.Duration("since", 0, "only Runs created within this `DURATION`, such as 24h")
 	limit := set.Uint("limit", 50, "list at most `N` Runs; 0 lists all")
+	children := set.Bool("children", false, "also list the Runs of a fan-out's items; those that wait for a person are always listed")
 	everywhere := set.BoolP("all-namespaces", "A", false, "list the Runs of every namespace, with a column for it")
 	return a.finding(command, func(ctx context.Context, client *sdk.Client, args []string) (finding, error) {
 		if *phase != "" && !slices.ContainsFunc(phases, func(p v1alpha1.Phase) bool { return strings.EqualFold(string(p), *phase) }) {
@@ -44,8 +46,8 @@ func (a *app) listCommand() *cobra.Command {
 		runs := []*v1alpha1.Run{}
 		for _, run := range slices.Backward(all) {
 			status := &run.Status
-			said := strings.Join([]string{run.Name, string(status.Reason), status.Outcome, status.Message}, "\n")
-			if (len(args) == 0 || run.Spec.AutomationRef.Name == args[0]) &&
+			said := strings.Join([]string{run.Name, plan.ItemName(run), string(status.Reason), status.Outcome, status.Message}, "\n")
+			if (len(args) == 0 || run.Spec.AutomationRef.Name == args[0]) && (*children || plan.StandsOut(run)) &&
 				(*phase == "" || strings.EqualFold(string(cmp.Or(status.Phase, v1alpha1.PhasePending)), *phase)) &&
 				(*since == 0 || time.Since(run.CreationTimestamp.Time) <= *since) &&
 				strings.Contains(strings.ToLower(said), strings.ToLower(*search)) {
@@ -74,8 +76,12 @@ func (a *app) showRuns(runs []*v1alpha1.Run, namespaces bool) {
 		if status.StartTime != nil && status.CompletionTime != nil {
 			took = human.HumanDuration(status.CompletionTime.Sub(status.StartTime.Time))
 		}
+		mode := cmp.Or(string(status.Mode), "-")
+		if status.Items != nil {
+			mode = "Items " + status.Items.Summary
+		}
 		rows = append(rows, []string{
-			run.Namespace, run.Name, run.Spec.AutomationRef.Name, cmp.Or(verdict(status), string(v1alpha1.PhasePending)), cmp.Or(string(status.Mode), "-"), took,
+			run.Namespace, run.Name, run.Spec.AutomationRef.Name, cmp.Or(verdict(status), string(v1alpha1.PhasePending)), mode, took,
 			fmt.Sprint(usage.ModelCalls), fmt.Sprint(repairs.Selector + repairs.Model + repairs.Agent), human.HumanDuration(time.Since(run.CreationTimestamp.Time)),
 		})
 	}

@@ -29,6 +29,8 @@ type progress struct {
 	// current is the step under way, on a terminal.
 	current *sdk.Progress
 	since   time.Time
+	// items is set for a fan-out, which has a bar in the place of steps.
+	items *v1alpha1.ItemCounts
 }
 
 func showProgress(out *console) *progress {
@@ -53,7 +55,10 @@ func (p *progress) loop() {
 			}
 			event()
 		}
-		if p.current != nil {
+		if p.items != nil && p.out.live {
+			fmt.Fprintf(p.out.file, "%s%s  %s %s %s%s", eraseLine, wrapOff, bar(*p.items), tally(*p.items),
+				p.out.paint(faint, time.Since(p.since).Truncate(time.Second).String()), wrapOn)
+		} else if p.current != nil {
 			elapsed := time.Since(p.since)
 			frame := spinner[int(elapsed/spinnerInterval)%len(spinner)]
 			fmt.Fprintf(p.out.file, "%s%s  %c %s %s%s", eraseLine, wrapOff, frame, label(*p.current),
@@ -74,7 +79,9 @@ func (p *progress) started(run *v1alpha1.Run) {
 	p.send(func() {
 		p.settle(true, now)
 		doing := "exploring with a model"
-		if run.Status.Script != nil {
+		if run.Status.Items != nil {
+			doing = count(int(run.Status.Items.Total), "item")
+		} else if run.Status.Script != nil {
 			doing = "replaying Script " + run.Status.Script.Name
 		}
 		p.out.line("%s: %s", p.out.paint(bold, "Run "+run.Name), doing)
@@ -84,7 +91,8 @@ func (p *progress) started(run *v1alpha1.Run) {
 func (p *progress) step(step sdk.Progress) {
 	now := time.Now()
 	p.send(func() {
-		if !p.out.live {
+		if !p.out.live || p.items != nil {
+			p.clear()
 			p.out.line("  %s", label(step))
 			return
 		}
@@ -107,14 +115,19 @@ func (p *progress) retrying(run *v1alpha1.Run) {
 func (p *progress) pause() (resume func()) {
 	paused, resumed := make(chan struct{}), make(chan struct{})
 	p.events <- func() {
-		if p.current != nil {
-			fmt.Fprint(p.out.file, eraseLine)
-		}
+		p.clear()
 		close(paused)
 		<-resumed
 	}
 	<-paused
 	return func() { close(resumed) }
+}
+
+// clear takes the spinner or the bar off its line.
+func (p *progress) clear() {
+	if p.current != nil || p.items != nil && p.out.live {
+		fmt.Fprint(p.out.file, eraseLine)
+	}
 }
 
 // settle replaces the spinner with how the step ended. While exploring, a next step does not mean that this one worked.
@@ -135,6 +148,7 @@ func (p *progress) end(ok bool) {
 	close(p.events)
 	<-p.done
 	p.settle(ok, time.Now())
+	p.clear()
 }
 
 func label(step sdk.Progress) string {

@@ -27,6 +27,7 @@ type runFlags struct {
 	files   files
 	inputs  []string
 	name    string
+	item    string
 	explore bool
 	dryRun  bool
 	approve bool
@@ -36,7 +37,8 @@ type runFlags struct {
 
 func (a *app) runCommand() *cobra.Command {
 	var flags runFlags
-	command := &cobra.Command{
+	var command *cobra.Command
+	command = &cobra.Command{
 		Use:   "run -f FILE...",
 		Short: "Run an Automation, on this machine or on a cluster",
 		Long: `Run an Automation on this machine, from the manifests that kubectl apply takes.
@@ -55,7 +57,10 @@ The exit code is 0 if the Run succeeded, 1 if it did not, and 2 for bad usage or
   ROTE_INPUT_PASSWORD=... rote run -f manifests/ -o json
   rote run --cluster -n billing invoices --dry-run`,
 		RunE: a.withClient(func(ctx context.Context, client *sdk.Client, args []string) error {
-			req := sdk.Request{Name: flags.name, Explore: flags.explore}
+			req := sdk.Request{Name: flags.name, Item: flags.item, Explore: flags.explore}
+			if command.Flags().Changed("item") && flags.item == "" {
+				return usagef("--item is empty; name an item, or leave the flag out to run them all")
+			}
 			if a.where.onCluster && len(flags.files) == 0 {
 				names := slices.DeleteFunc(append(args, flags.name), func(name string) bool { return name == "" })
 				if len(names) != 1 {
@@ -69,6 +74,7 @@ The exit code is 0 if the Run succeeded, 1 if it did not, and 2 for bad usage or
 	flags.addTo(command)
 	set := command.Flags()
 	set.StringVar(&flags.name, "name", "", "the `NAME` of the Automation or Run to run, if the files hold several")
+	set.StringVar(&flags.item, "item", "", "run only the item of the Automation's forEach with this `NAME`")
 	set.BoolVar(&flags.explore, "explore", false, "work the flow out again, though a Script exists")
 	return command
 }
@@ -82,7 +88,9 @@ func (a *app) retryCommand() *cobra.Command {
 		Long: `Start a new Run with the inputs of one that has ended, and follow it as run does.
 
 A step that may have taken effect is not taken again without --force. On this machine,
-give the manifests and the secret inputs again, since neither is stored.`,
+give the manifests and the secret inputs again, since neither is stored.
+
+Of a fan-out, only the items that failed or were not started are run.`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: a.withClient(func(ctx context.Context, client *sdk.Client, args []string) error {
 			if len(args) > 1 && len(flags.files) == 0 {
@@ -155,7 +163,7 @@ func (a *app) run(ctx context.Context, client *sdk.Client, flags runFlags, req s
 func (a *app) watch(ctx context.Context, client *sdk.Client, req sdk.Request, summary *console) (*v1alpha1.Run, error) {
 	start, steps := time.Now(), showProgress(a.err)
 	req.Started, req.Progress, req.Retrying = steps.started, steps.step, steps.retrying
-	req.Hint = a.hint
+	req.Hint, req.Counts, req.ItemEnded = a.hint, steps.counts, steps.itemEnded
 	if ask := req.Ask; ask != nil {
 		req.Ask = func(ctx context.Context, question sdk.Question) (sdk.Answer, error) {
 			defer steps.pause()()
@@ -170,6 +178,9 @@ func (a *app) watch(ctx context.Context, client *sdk.Client, req sdk.Request, su
 	}
 	if run.Status.Phase.Finished() {
 		a.summarise(summary, run, time.Since(start), client.ScriptFile(run))
+		if run.Status.Items != nil {
+			a.summariseItems(ctx, summary, client, run)
+		}
 	}
 	if err != nil {
 		a.complain(err)

@@ -33,6 +33,11 @@ func openTrace(ctx context.Context, client *sdk.Client, name string, attempt int
 	if t.Run, err = client.FindRun(ctx, name); err != nil {
 		return t, err
 	}
+	return traceOf(ctx, client, t.Run, attempt)
+}
+
+func traceOf(ctx context.Context, client *sdk.Client, run *v1alpha1.Run, attempt int32) (t traced, err error) {
+	t.Run = run
 	sdk.HideAnswers(t.Run)
 	if t.Trace, err = client.Trace(ctx, t.Run, attempt); attempt != 0 && errors.Is(err, fs.ErrNotExist) {
 		return t, usagef("Run %s has no attempt %d", t.Run.Name, attempt)
@@ -44,9 +49,15 @@ func (a *app) showCommand() *cobra.Command {
 	command := &cobra.Command{Use: "show RUN", Short: "Show how a Run went, and the evidence where it failed", Args: cobra.ExactArgs(1)}
 	attempt := attemptFlag(command)
 	step := command.Flags().Int("step", 0, "show the evidence of the step with this `NUMBER` (default: the one that failed)")
-	all := command.Flags().Bool("all", false, "list every step of a long Run")
+	all := command.Flags().Bool("all", false, "list every step of a long Run, or every item of a fan-out")
 	return a.finding(command, func(ctx context.Context, client *sdk.Client, args []string) (finding, error) {
-		t, err := openTrace(ctx, client, args[0], *attempt)
+		run, err := client.FindRun(ctx, args[0])
+		if err != nil {
+			return finding{}, err
+		} else if run.Status.Items != nil {
+			return a.findItems(ctx, client, run, *all)
+		}
+		t, err := traceOf(ctx, client, run, *attempt)
 		if err != nil {
 			return finding{}, err
 		}

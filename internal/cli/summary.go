@@ -32,6 +32,12 @@ func (a *app) summarise(out *console, run *v1alpha1.Run, took time.Duration, scr
 	}
 
 	row := func(name, value string) { out.line("  %s %s", out.paint(faint, fmt.Sprintf("%-9s", name)), value) }
+	if run.Spec.Item != nil {
+		row("Item", run.Spec.Item.Name)
+	}
+	if status.Items != nil {
+		row("Items", tally(*status.Items))
+	}
 	if output := status.Output; output != nil && string(output.Raw) != "{}" {
 		row("Output", string(output.Raw))
 	} else if path := filepath.Join(pathOf(status.Artifacts), protocol.OutputFile); status.Artifacts != "" {
@@ -65,6 +71,9 @@ func (a *app) summarise(out *console, run *v1alpha1.Run, took time.Duration, scr
 	picture := filepath.Join(folder, protocol.LastPictureFile)
 	if _, err := os.Stat(picture); err == nil && !succeeded {
 		row("Picture", picture)
+	}
+	if status.Items != nil {
+		row("Table", pathOf(strings.TrimSuffix(status.Artifacts, "/")+"/"+plan.TableCSVFile))
 	}
 	row("Artifacts", folder)
 	if stored := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionArtifactsStored); stored != nil && stored.Status != "True" {

@@ -42,14 +42,27 @@ func NewBatch(names []string) *Batch {
 	return b
 }
 
-// RetryBatch returns the Batch of a parent with spec.retryOf.table, from that table. It keeps what
-// succeeded, and without force what may have taken effect. Only the rest is started.
-func RetryBatch(parent *v1alpha1.Run, table []Row) *Batch {
+// BatchOf returns the Batch that a table describes.
+func BatchOf(table []Row) *Batch {
+	b := NewBatch(itemsOf(table))
+	for _, row := range table {
+		b.Record(row)
+	}
+	return b
+}
+
+func itemsOf(table []Row) []string {
 	names := make([]string, len(table))
 	for i := range table {
 		names[i] = table[i].Item
 	}
-	b := NewBatch(names)
+	return names
+}
+
+// RetryBatch returns the Batch of a parent with spec.retryOf.table, from that table. It keeps what
+// succeeded, and without force what may have taken effect. Only the rest is started.
+func RetryBatch(parent *v1alpha1.Run, table []Row) *Batch {
+	b := NewBatch(itemsOf(table))
 	for _, row := range table {
 		row.Carried = true
 		if row.Phase == v1alpha1.PhaseSucceeded || row.Reason == v1alpha1.ReasonOutcomeUnknown && !Forced(parent) {
@@ -80,6 +93,9 @@ func (b *Batch) Record(row Row) bool {
 
 // Recorded reports whether an item has its Row, so that its child may be pruned.
 func (b *Batch) Recorded(item string) bool { return b.rows[item] != nil }
+
+// Usage is what the recorded children have spent.
+func (b *Batch) Usage() v1alpha1.Usage { return b.usage }
 
 // Needs is what the next children need of the model.
 type Needs struct {
@@ -191,6 +207,9 @@ func (b *Batch) own(row *Row) {
 	if row.Phase != v1alpha1.PhaseSucceeded {
 		b.ownFailures++
 	}
+	if row.Reason == v1alpha1.ReasonBackingOff {
+		b.Halt(protocol.Fail(row.Reason, "no item can explore for now"))
+	}
 }
 
 // stopped says why no more items start, if that is so.
@@ -198,12 +217,14 @@ func (b *Batch) stopped(a *v1alpha1.Automation, parent *v1alpha1.Run) *protocol.
 	switch {
 	case parent.Spec.Cancel:
 		return protocol.Fail(v1alpha1.ReasonCancelled, "the Run was cancelled")
+	case b.halted != nil:
+		return b.halted
 	case a == nil || a.Spec.ForEach == nil:
 		return protocol.Fail(v1alpha1.ReasonInvalidSpec, "the Automation, or its forEach, is gone")
 	case a.Spec.ForEach.MaxFailures != nil && b.ownFailures > *a.Spec.ForEach.MaxFailures:
 		return protocol.Fail(v1alpha1.ReasonTooManyFailures, "more items failed than the %d of forEach.maxFailures", *a.Spec.ForEach.MaxFailures)
 	}
-	return b.halted
+	return nil
 }
 
 // Halt keeps further items from starting, for a cause outside the Batch.

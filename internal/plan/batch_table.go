@@ -165,7 +165,7 @@ func cellOf(raw json.RawMessage) string {
 var (
 	plainNumber = regexp.MustCompile(`^-[0-9]+([.,][0-9]+)*$`)
 	// formula also finds the start of a cell as a spreadsheet sees it that splits at semicolons or tabs.
-	formula = regexp.MustCompile(`(^|[;\t\r\n])([\s"]*[=+@＝＋＠－-])`)
+	formula = regexp.MustCompile(`(^|[;\t\r\n])([\pZ"]*[=+@＝＋＠－-])`)
 )
 
 // inert keeps a spreadsheet from taking a page's text for a formula.

@@ -27,6 +27,11 @@ func IsParent(a *v1alpha1.Automation, run *v1alpha1.Run) bool {
 // IsChild reports whether a parent Run made this one.
 func IsChild(run *v1alpha1.Run) bool { return run.Spec.Item != nil && run.Spec.Item.Parent != "" }
 
+// StandsOut reports whether a list of Runs shows this one: a child is there only while it waits for a person.
+func StandsOut(run *v1alpha1.Run) bool {
+	return !IsChild(run) || run.Status.Phase == v1alpha1.PhaseWaiting
+}
+
 // ItemName returns the name of a Run's item, if it has one.
 func ItemName(run *v1alpha1.Run) string {
 	if run.Spec.Item == nil {

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"rote.dev/rote/api/v1alpha1"
+	"rote.dev/rote/internal/plan"
 	"rote.dev/rote/sdk"
 )
 
@@ -42,6 +43,9 @@ func rowOf(run *v1alpha1.Run) row {
 	if status.StartTime != nil && status.CompletionTime != nil {
 		r.Seconds = new(status.CompletionTime.Sub(status.StartTime.Time).Seconds())
 	}
+	if status.Items != nil {
+		r.Message = "Items " + status.Items.Summary
+	}
 	if by := status.Recoveries; by != nil {
 		r.Repairs = by.Selector + by.Model + by.Agent
 	}
@@ -56,9 +60,19 @@ func (s *Server) listRuns(r *http.Request) (any, error) {
 	runs, err := s.index.list(r.Context())
 	rows := make([]row, 0, len(runs))
 	for _, run := range slices.Backward(runs) {
-		rows = append(rows, rowOf(run))
+		if plan.StandsOut(run) {
+			rows = append(rows, rowOf(run))
+		}
 	}
 	return rows, err
+}
+
+func (s *Server) listItems(r *http.Request) (any, error) {
+	run, err := s.run(r)
+	if err != nil {
+		return nil, err
+	}
+	return s.client.Items(r.Context(), run)
 }
 
 // lastPassing finds the Run to compare another with: the last of its Automation to pass before it, or else the first after.
@@ -76,7 +90,7 @@ func (s *Server) lastPassing(r *http.Request) (any, error) {
 	for _, other := range runs {
 		if other.UID == run.UID {
 			later = true
-		} else if automationOf(other) == automationOf(run) && other.Status.Phase == v1alpha1.PhaseSucceeded && (!later || found == nil) {
+		} else if automationOf(other) == automationOf(run) && other.Status.Items == nil && other.Status.Phase == v1alpha1.PhaseSucceeded && (!later || found == nil) {
 			found = other
 		}
 	}

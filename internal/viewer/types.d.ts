@@ -10,11 +10,14 @@ interface Usage { modelCalls?: number; inputTokens?: number; outputTokens?: numb
 interface ScriptRef { name: string; digest?: string }
 interface Waiting { id: string; approval?: boolean; message: string; screenshot?: string; until: string }
 
+interface Item { item: string; phase: string; uid?: string; reason?: string; outcome?: string; message?: string; output?: unknown; files?: unknown[] }
+
 interface Run {
-  metadata: { name?: string; namespace?: string; uid?: string; creationTimestamp?: string };
-  spec: { automationRef: { name?: string }; cancel?: boolean; dryRun?: boolean; responses?: { id: string }[] };
+  metadata: { name?: string; namespace?: string; uid?: string; creationTimestamp?: string; labels?: Record<string, string> };
+  spec: { automationRef: { name?: string }; cancel?: boolean; dryRun?: boolean; responses?: { id: string }[]; item?: { name: string } };
   status?: {
     phase?: string; reason?: string; message?: string; outcome?: string; mode?: string; waiting?: Waiting;
+    items?: { total: number; succeeded: number; failed: number; active: number; pending: number };
     startTime?: string; completionTime?: string; retryTime?: string; script?: ScriptRef; learned?: ScriptRef;
     output?: unknown; files?: { name: string; size: number; sha256: string }[]; usage?: Usage; recoveries?: Record<string, number>;
   };

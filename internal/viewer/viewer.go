@@ -73,6 +73,7 @@ func (s *Server) routes() *http.ServeMux {
 	mux.HandleFunc("GET /viewer.js", serveScript)
 	mux.Handle("GET /api/runs", answer(s.listRuns))
 	mux.Handle("GET /api/runs/{uid}", answer(s.showRun))
+	mux.Handle("GET /api/runs/{uid}/items", answer(s.listItems))
 	mux.Handle("GET /api/runs/{uid}/trace", answer(s.showTrace))
 	mux.HandleFunc("GET /api/runs/{uid}/picture", s.servePicture)
 	mux.Handle("GET /api/runs/{uid}/files", answer(s.listFiles))

@@ -47,6 +47,9 @@ type Data struct {
 	Automation     string               `json:"automation"`
 	Run            string               `json:"run"`
 	UID            string               `json:"uid"`
+	Item           string               `json:"item,omitempty"`
+	Items          *v1alpha1.ItemCounts `json:"items,omitempty"`
+	TableURL       string               `json:"tableURL,omitempty"`
 	DryRun         bool                 `json:"dryRun,omitempty"`
 	Phase          v1alpha1.Phase       `json:"phase"`
 	Reason         v1alpha1.Reason      `json:"reason,omitempty"`
@@ -93,7 +96,7 @@ type draft struct {
 func (s *Sender) payload(ctx context.Context, run *v1alpha1.Run, event *v1alpha1.Delivery, last bool) (body []byte, release func(), err error) {
 	d := &draft{Sender: s, prefix: plan.Prefix(run), release: func() {}, Data: Data{
 		Namespace: run.Namespace, Automation: run.Spec.AutomationRef.Name, Run: run.Name, UID: string(run.UID),
-		DryRun: run.Spec.DryRun, StartTime: run.Status.StartTime, Files: []File{},
+		DryRun: run.Spec.DryRun, StartTime: run.Status.StartTime, Files: []File{}, Item: plan.ItemName(run), Items: run.Status.Items,
 	}}
 	release = func() { d.release() }
 	if event.Waiting != nil {
@@ -143,6 +146,10 @@ func (d *draft) addEnd(ctx context.Context, run *v1alpha1.Run) error {
 	case plan.ArtifactsExpired(run) != "":
 		d.omit("The artifacts have expired, so there are no links, and no output above %d KiB.", protocol.MaxInlineOutput>>10)
 		return nil
+	case status.Items != nil:
+		var err error
+		d.TableURL, err = d.link(ctx, plan.TableFile)
+		return err
 	case stored.Status != metav1.ConditionTrue:
 		// What is in output.json may be an earlier attempt's.
 		d.omit("The artifacts were not all stored, so a link may lead nowhere, and there is no output above %d KiB.", protocol.MaxInlineOutput>>10)

@@ -8,6 +8,7 @@ import { mountLive } from "./live.js";
 import { block, icon, menu, table, trouble } from "./parts.js";
 import { question } from "./question.js";
 import { hasOutput } from "./run-ends.js";
+import { showItems } from "./run-items.js";
 import { runPage } from "./run.js";
 import { showDialog } from "./shell.js";
 import { hasEnded } from "./trace.js";
@@ -63,6 +64,8 @@ export async function showServedRun(main, signal, uid) {
         h("button", { class: "danger", onclick: trying(() => (dialog.close(), post(`${base}/cancel`))) }, "Cancel the Run")));
   }
 
+  if (run.status?.items) return showItems(main, signal, run, confirmCancel, refusal);
+
   function drawOwn() {
     const [ended, attempts] = [hasEnded(run), trace.attempts ?? []];
     const basis = JSON.stringify([ended, attempts, run.spec.cancel]);
@@ -85,7 +88,8 @@ export async function showServedRun(main, signal, uid) {
     picture: ({ attempt }, name) => pictureAddress(uid, attempt, name),
     automation({ metadata, spec }) {
       const name = `${metadata.namespace}/${spec.automationRef.name}`;
-      return h("a", { href: link(`automations/${name}`) }, shortName(name));
+      const parent = metadata.labels?.["rote.dev/parent"];
+      return [h("a", { href: link(`automations/${name}`) }, shortName(name)), spec.item && h("b", "", spec.item.name), parent && h("a", { href: runLink(parent) }, "All items")];
     },
     actions, notices: [asked, refusal, outage], live, stored,
   }, run, trace);
@@ -102,6 +106,8 @@ export async function showServedRun(main, signal, uid) {
   void poll(signal, 500, async () => {
     /** @type {Run} */
     const now = await get(base, signal);
+    // A parent that was still Pending has another page.
+    if (now.status?.items) location.reload();
     if (hasEnded(now)) trace = await readTrace();
     signal.throwIfAborted();
     run = now;
