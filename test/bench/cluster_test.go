@@ -12,6 +12,7 @@ import (
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/rand"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -157,7 +158,9 @@ func (c *cluster) succeed(manifest string, patience time.Duration) (*unstructure
 	object.SetName(object.GetGenerateName() + rand.String(5))
 	list := &unstructured.UnstructuredList{}
 	list.SetGroupVersionKind(object.GroupVersionKind())
-	watch, err := c.api.Watch(ctx, list, client.InNamespace(object.GetNamespace()), client.MatchingFields{"metadata.name": object.GetName()})
+	// From any version: the newest can be seconds in coming to the API server's cache.
+	watch, err := c.api.Watch(ctx, list, &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: "0"}},
+		client.InNamespace(object.GetNamespace()), client.MatchingFields{"metadata.name": object.GetName()})
 	c.ok(err)
 	defer watch.Stop()
 	began := time.Now()
@@ -165,7 +168,7 @@ func (c *cluster) succeed(manifest string, patience time.Duration) (*unstructure
 	for event := range watch.ResultChan() {
 		seen, ok := event.Object.(*unstructured.Unstructured)
 		if !ok {
-			break
+			c.Fatalf("watching %s: %v", object.GetName(), event.Object)
 		}
 		object = seen
 		status, _, _ := unstructured.NestedMap(object.Object, "status")

@@ -24,8 +24,8 @@ spec:
   inputs: [{name: colour}]
   steps:
   - {action: goto, value: "%s/{{ colour }}"}
-  - {action: assert, target: {text: A stranger}, expect: {visible: true}, timeout: 5s}
   - {action: human, value: Look at it, when: "colour == 'blue'"}
+  - {action: assert, target: {text: A stranger}, expect: {visible: true}, timeout: 5s}
 ---
 apiVersion: rote.dev/v1alpha1
 kind: Automation
@@ -37,13 +37,13 @@ func TestAWarmRunnerTakesTwoRuns(t *testing.T) {
 	t.Parallel()
 	ns := harness.NewNamespace(t)
 	ns.Apply(pooled, harness.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		who := "A stranger"
+		who, colour := "A stranger", strings.TrimPrefix(r.URL.Path, "/")
 		if len(r.Cookies()) > 0 {
-			who = "A friend"
+			who, colour = "A friend", "white"
 		}
 		http.SetCookie(w, &http.Cookie{Name: "seen", Value: "1", MaxAge: 999})
 		w.Header().Set("Content-Type", "text/html")
-		fmt.Fprintf(w, "<body style='background:%s'><h1>%s</h1>", strings.TrimPrefix(r.URL.Path, "/"), who)
+		fmt.Fprintf(w, "<body style='background:%s'><h1>%s</h1>", colour, who)
 	})))
 	const run = "{apiVersion: rote.dev/v1alpha1, kind: Run, metadata: {name: %s}, spec: {automationRef: {name: pooled}, inputs: [{name: colour, value: %[1]s}]}}"
 	seated := func(turn int32) string {
@@ -64,6 +64,7 @@ func TestAWarmRunnerTakesTwoRuns(t *testing.T) {
 	}
 	harness.Await(ns, "an address", func(p *corev1.Pod) bool { return p.Status.PodIP != "" }, "pod/"+first.Runner.Pod)
 	s := watch(t, ns.Person("inspector"), second)
+	// The page is blue only for a stranger.
 	s.until(func() bool { return s.colour == "blue" })
 	ns.Kubectl("patch", "runs.rote.dev/blue", "--type=merge", `--patch={"spec": {"cancel": true}}`)
 	if status := ns.Finished("blue").Status; status.Phase != v1alpha1.PhaseCancelled {
