@@ -44,13 +44,17 @@ func (o obstacle) hold(run *v1alpha1.Run, now time.Time) time.Duration {
 		return min(poll(waited, 15*time.Second), o.patience-waited)
 	}
 	if o.Reason == v1alpha1.ReasonStarting {
-		o.Reason, o.Message = v1alpha1.ReasonRunnerStartFailed, "the runner pod did not start; see: kubectl describe job "+run.Status.Attempt.Job
+		o.Failure = neverStarted(run.Status.Attempt.Job)
 	}
 	if o.patience > 0 {
 		o.Message += fmt.Sprintf(" (gave up after %.0f minutes)", o.patience.Minutes())
 	}
 	plan.Fail(run, &o.Failure, now)
 	return 0
+}
+
+func neverStarted(job string) protocol.Failure {
+	return *protocol.Fail(v1alpha1.ReasonRunnerStartFailed, "the runner pod did not start; see: kubectl describe job %s", job)
 }
 
 // refusalOf words the API server's refusal to create something.

@@ -243,7 +243,13 @@ func (t *tending) examine(m pooledJob) (rank int, sound bool) {
 	}
 	rank = rankStarting
 	if blocked.Reason != v1alpha1.ReasonStarting {
-		rank, blocked.patience = rankHeldUp, min(blocked.patience, warmPatience)
+		rank = rankHeldUp
+	} else {
+		blocked.Failure = neverStarted(m.job.Name)
+	}
+	// Only a pod that is getting its image has longer. A Job with no pod has been refused one.
+	if rank == rankHeldUp || m.pod == nil {
+		blocked.patience = min(blocked.patience, warmPatience)
 	}
 	if t.before(blocked.since.Add(blocked.patience)) {
 		return rank, true

@@ -76,8 +76,8 @@ func accountOf(item string) demo.Account { return demo.Account(strings.ToUpper(i
 
 // newVendor's portal is redesigned once half of the invoices are out.
 func (c *cluster) newVendor(name string, size, runsPerJob int) *vendor {
-	v := &vendor{cluster: c, name: name, size: size, portal: demo.NewAccounts(30), bucket: harness.OpenBucket(c)}
-	url := harness.Serve(c, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	v := &vendor{cluster: c, name: name, size: size, portal: demo.NewAccounts(30), bucket: harness.OpenBucket(c.B)}
+	url := harness.Serve(c.B, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if v.portal.Tally().Downloads >= size/2 {
 			v.portal.ServeHTTP(httptest.NewRecorder(), httptest.NewRequestWithContext(r.Context(), http.MethodPost, "/accounts/redesign", nil))
 		}
