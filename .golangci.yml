@@ -54,6 +54,10 @@ linters:
           files: ["${config-path}/internal/live/**", "!$test"]
           list-mode: strict
           allow: [$gostd, github.com/coder/websocket]
+        itemlist:
+          files: ["${config-path}/internal/itemlist/**", "!$test"]
+          list-mode: strict
+          allow: [$gostd, golang.org/x/text]
         extract:
           files: ["${config-path}/internal/extract/**", "!$test"]
           list-mode: strict
@@ -114,6 +118,7 @@ linters:
             - rote.dev/rote/internal/script
             - rote.dev/rote/internal/protocol
             - rote.dev/rote/internal/totp
+            - rote.dev/rote/internal/itemlist
             - rote.dev/rote/internal/plan
           deny:
             - {pkg: rote.dev/rote/, desc: imports point down the layout}

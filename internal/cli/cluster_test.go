@@ -122,6 +122,7 @@ func TestCluster(t *testing.T) {
 	}
 	yes, code := protocol.Answer{Approve: true}, protocol.Answer{Approve: true, Value: textedCode}
 
+	scene("fan-out", playFanOut)
 	scene("import", func(s *stage) {
 		imported := must(sdk.Import(demo.RecordingFile, []byte(demo.Recording(demo.SampleAddress)), sdk.ImportOptions{SuccessText: "Invoices"}))
 		m := must(sdk.Parse("imported", string(must(imported.YAML()))))

@@ -91,8 +91,10 @@ func (l *List) readCSV(text string) error {
 		rows = newSheet(text, separatorOf(text, l.key))
 	}
 	titles, err := rows.next()
-	if err != nil {
-		return unlessEnd(err)
+	if errors.Is(err, io.EOF) {
+		return nil
+	} else if err != nil {
+		return err
 	}
 	fields, key, err := l.header(titles, rows.row)
 	if err != nil {
@@ -100,8 +102,10 @@ func (l *List) readCSV(text string) error {
 	}
 	for {
 		cells, err := rows.next()
-		if err != nil {
-			return unlessEnd(err)
+		if errors.Is(err, io.EOF) {
+			return l.withoutTotal(key)
+		} else if err != nil {
+			return err
 		}
 		item, size := Item{Place: fmt.Sprintf("row %d", rows.row), Fields: make(map[string]any, len(fields))}, 0
 		for at := range max(len(cells), len(fields)) {
@@ -144,14 +148,15 @@ func (l *List) header(titles []string, row int) (fields []string, key string, er
 		}
 	}
 	if key == "" {
-		return nil, "", fmt.Errorf("row %d has no column %q (it has %.300q); add one, or name the column that tells items apart in forEach.key", row, l.key, titles[:min(len(titles), 20)])
+		return nil, "", fmt.Errorf("row %d has no column %q (it has %.300q); delete any rows above the header, or name the column that tells items apart in forEach.key", row, l.key, titles[:min(len(titles), 20)])
 	}
 	return fields, key, nil
 }
 
-func unlessEnd(err error) error {
-	if errors.Is(err, io.EOF) {
-		return nil
+// withoutTotal refuses the row in which a sheet sums up the others, which would be taken for one more account.
+func (l *List) withoutTotal(key string) error {
+	if n := len(l.Items); n > 1 && slices.Contains([]string{"total", "totals", "grandtotal", "sum"}, fold(l.Items[n-1].Name)) {
+		return fmt.Errorf("%s, %s: %q looks like a sum of the rows above; delete the row, or move it up if it is an item", l.Items[n-1].Place, key, l.Items[n-1].Name)
 	}
-	return err
+	return nil
 }

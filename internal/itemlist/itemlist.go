@@ -95,7 +95,7 @@ func Parse(data []byte, key string) (*List, error) {
 var (
 	jsonStart = regexp.MustCompile(`^\s*(\{|\[\s*([\]\[{"0-9-]|$))`)
 	// rounded is how a spreadsheet writes a long number once it has dropped digits.
-	rounded = regexp.MustCompile(`^[0-9]([.,][0-9]+)?E\+[0-9]{2}$`)
+	rounded = regexp.MustCompile(`^[0-9]([.,][0-9]+)?[Ee]\+[0-9]{2}$`)
 )
 
 func decode(data []byte) (string, error) {

@@ -71,6 +71,7 @@ func TestFaultsArePlaced(t *testing.T) {
 		"name,x\na,1\nb,\"2\nc,3\n":        "row 3, column B: a quotation mark",
 		"id,x\n1,2\n":                      `row 1 has no column "name"`,
 		"name,Due date,due_date\n":         `row 1, column C: "due_date" is also the header of column B`,
+		"name,x\na,1\nTotal:,1":            "row 3, column A (name): \"Total:\" looks like a sum",
 		"name\n1.23457E+15\n":              "a spreadsheet has rounded",
 		"name\n":                           "no items",
 		"[]":                               "no items",

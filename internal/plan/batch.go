@@ -197,7 +197,7 @@ func (b *Batch) child(parent *v1alpha1.Run, item string, share *v1alpha1.Share) 
 // own counts what this parent's own child spent and did.
 func (b *Batch) own(row *Row) {
 	b.usage = protocol.AddUsage(b.usage, row.Usage)
-	b.explored = b.explored || row.Learned != ""
+	b.explored = b.explored || row.Learned != "" || row.Phase == v1alpha1.PhaseSucceeded
 	if row.Learned == "" {
 		b.mostCalls = max(b.mostCalls, row.Usage.ModelCalls)
 	}

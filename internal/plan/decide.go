@@ -181,6 +181,9 @@ func (r *resolver) fits(s *v1alpha1.Script) error {
 	if err := refuse("Script", s.Name, ValidateOutcomes(r.Automation, &s.Spec)); err != nil {
 		return err
 	}
+	if !wasLearned(s) && strayItem(&r.Automation.Spec, r.inputs, &s.Spec) {
+		return protocol.Fail(v1alpha1.ReasonInvalidScript, "Script %q: %s", s.Name, strayItemCure)
+	}
 	var p problems
 	p.templates(&r.Automation.Spec, r.inputs)
 	return refuse("Automation", r.Automation.Name, field.ErrorList(p))

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -217,6 +218,21 @@ func (r *resolver) keepsItemInputs() error {
 	return nil
 }
 
+// strayItem reports a use of item where it has no value. Expressions are checked as if it always had one.
+func strayItem(spec *v1alpha1.AutomationSpec, inputs []v1alpha1.AutomationInput, s *v1alpha1.ScriptSpec) bool {
+	if spec.ForEach != nil || find(inputs, script.ItemName) != nil {
+		return false
+	}
+	for step := range script.Steps(cmp.Or(s, &v1alpha1.ScriptSpec{})) {
+		if step.As == script.ItemName || step.SaveAs == script.ItemName {
+			return false
+		}
+	}
+	return script.Reads(script.ItemName, s, spec.URL, spec.Prompt)
+}
+
+const strayItemCure = `"item" is not declared; add it to inputs, or give the Automation a forEach`
+
 func (p *problems) forEach(path *field.Path, spec *v1alpha1.AutomationSpec) {
 	each := spec.ForEach
 	for i := range spec.Inputs {
@@ -230,6 +246,9 @@ func (p *problems) forEach(path *field.Path, spec *v1alpha1.AutomationSpec) {
 		}
 	}
 	if each == nil {
+		if spec.ScriptRef == nil && strayItem(spec, spec.Inputs, nil) {
+			p.invalid(path, strayItemCure)
+		}
 		return
 	}
 	path = path.Child("forEach")

@@ -68,6 +68,7 @@ func TestARunReachesOnlyTheAutomationsItems(t *testing.T) {
 		{overAccounts(), spec(`{forEach: null}`), "itemKey needs spec.forEach"},
 		{overList("account,how many\n007,1\n"), item("7"), `has no item "7"`},
 		{overList("account,how many\n007,1\n"), func(w *world) { w.Automation.Spec.Inputs[2].Secret = true }, "a list is not secret"},
+		{newWorld(), spec(`{prompt: "Get {{ item.name }}"}`), "give the Automation a forEach"},
 		{newWorld(), func(w *world) { w.Run.Spec.Item = &v1alpha1.RunItem{Name: "portal"} }, "has no forEach"},
 	} {
 		c.change(c.world)
