@@ -102,7 +102,7 @@ func apply(ctx context.Context, namespace, manifest string) {
 
 func until(tb testing.TB, patience time.Duration, what string, holds func() bool) {
 	tb.Helper()
-	if err := wait.PollUntilContextTimeout(tb.Context(), 100*time.Millisecond, patience, true, func(context.Context) (bool, error) { return holds(), nil }); err != nil {
+	if err := wait.PollUntilContextTimeout(tb.Context(), 100*time.Millisecond, patience, true, func(context.Context) (bool, error) { return holds() || tb.Failed(), nil }); err != nil || tb.Failed() {
 		tb.Fatalf("%s: %v", what, err)
 	}
 }
@@ -128,8 +128,8 @@ func newManager(tb testing.TB, flags ...string) *manager {
 	m := &manager{tb: tb, gateway: freeAddress(tb), metrics: freeAddress(tb), flags: flags, log: must(os.Create(filepath.Join(tb.TempDir(), "manager.log")))}
 	tb.Cleanup(func() {
 		if m.end(); tb.Failed() {
-			logged := must(os.ReadFile(m.log.Name()))
-			tb.Logf("the manager's log ends:\n%s", logged[max(0, len(logged)-8<<10):])
+			logged := regexp.MustCompile(`(?m)^.*"level":"INFO".*\n`).ReplaceAll(must(os.ReadFile(m.log.Name())), nil)
+			tb.Logf("the manager's errors end:\n%s", logged[max(0, len(logged)-8<<10):])
 		}
 		m.log.Close()
 	})
@@ -143,6 +143,10 @@ func (m *manager) start() {
 		"--gateway-bind-address="+m.gateway, "--metrics-bind-address="+m.metrics, "--health-probe-bind-address=0")...)
 	m.process.Env, m.process.Stderr = append(os.Environ(), "POD_NAMESPACE="+system), m.log
 	must(0, m.process.Start())
+	until(m.tb, time.Minute, "the manager's start", func() bool {
+		connection, err := new(net.Dialer).DialContext(m.tb.Context(), "tcp", m.metrics)
+		return err == nil && connection.Close() == nil
+	})
 }
 
 var (

@@ -24,6 +24,8 @@ import (
 	"rote.dev/rote/internal/protocol"
 )
 
+const podSuffix = "-pod"
+
 // runners stand in for the Job controller, the garbage collector, and the runner in each pod. They keep their own count of what happened.
 type runners struct {
 	tb                         testing.TB
@@ -96,7 +98,7 @@ func (r *runners) worked() int {
 func (r *runners) play(ctx context.Context, job *batchv1.Job) error {
 	template := job.Spec.Template.DeepCopy()
 	pod := &corev1.Pod{ObjectMeta: template.ObjectMeta, Spec: template.Spec}
-	pod.Namespace, pod.Name = r.namespace, job.Name
+	pod.Namespace, pod.Name = r.namespace, job.Name+podSuffix
 	pod.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(job, batchv1.SchemeGroupVersion.WithKind("Job"))}
 	if err := api.Create(ctx, pod); err != nil {
 		return err
@@ -147,7 +149,9 @@ func (r *runners) collect(ctx context.Context, run *v1alpha1.Run) error {
 		return nil
 	}
 	named := metav1.ObjectMeta{Namespace: r.namespace, Name: run.Status.Attempt.Job}
-	for _, object := range []client.Object{&batchv1.Job{ObjectMeta: named}, &corev1.Pod{ObjectMeta: named}} {
+	pod := &corev1.Pod{ObjectMeta: named}
+	pod.Name += podSuffix
+	for _, object := range []client.Object{&batchv1.Job{ObjectMeta: named}, pod} {
 		if err := api.Delete(ctx, object, client.PropagationPolicy(metav1.DeletePropagationBackground)); client.IgnoreNotFound(err) != nil {
 			return err
 		}

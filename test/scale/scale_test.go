@@ -72,7 +72,8 @@ func fanOut(tb testing.TB, s size) cost {
 	manager := newManager(tb, "--namespaces="+namespace, fmt.Sprint("--max-active-runs=", s.slots))
 	played := startRunners(tb, namespace, manager.gateway)
 	manager.start()
-	until(tb, 5*time.Minute, "the Automation's status", func() bool {
+	patience := 40*time.Second + time.Duration(s.items)*100*time.Millisecond
+	until(tb, patience, "the Automation's status", func() bool {
 		var a v1alpha1.Automation
 		must(0, api.Get(ctx, client.ObjectKey{Namespace: namespace, Name: "invoices"}, &a))
 		return a.Status.ActiveScript != nil
@@ -80,28 +81,34 @@ func fanOut(tb testing.TB, s size) cost {
 	idleRequests, _, idleCPU := manager.cost()
 	began, parent := time.Now(), newRun(namespace, "all")
 	must(0, api.Create(ctx, parent))
+	defer func() {
+		var left v1alpha1.RunList
+		if tb.Failed() && api.List(ctx, &left, client.InNamespace(namespace), client.MatchingFields{"status.phase": "Pending"}) == nil {
+			for _, run := range left.Items {
+				tb.Logf("%s waits: %s", run.Name, run.Status.Message)
+			}
+		}
+	}()
 	spent := func(runs int) cost {
 		requests, peak, cpu := manager.cost()
 		n := float64(runs)
 		return cost{peak, (requests - idleRequests) / n, (cpu - idleCPU) / n, time.Since(began).Seconds() / n}
 	}
 	for tenth := 1; tenth <= 10; tenth++ {
-		until(tb, 15*time.Minute/time.Duration(max(1, 500/s.items)), "the next tenth of the items", func() bool { return played.worked() >= s.items*tenth/10 || tb.Failed() })
+		until(tb, patience, "the next tenth of the items", func() bool { return played.worked() >= s.items*tenth/10 })
 		if _, isBenchmark := tb.(*testing.B); isBenchmark {
 			fmt.Printf("%d of %d: %+.3v\n", played.worked(), s.items, spent(played.worked()))
 		}
 		if tenth == 5 {
 			manager.kill()
 			manager.start()
-			killedAt := played.worked()
-			until(tb, 5*time.Minute, "the manager's return", func() bool { return played.worked() > killedAt+s.slots })
 		}
 	}
-	until(tb, 2*time.Minute, "the parent's end", func() bool {
+	until(tb, patience, "the parent's end", func() bool {
 		must(0, api.Get(ctx, client.ObjectKeyFromObject(parent), parent))
 		return parent.Status.Phase.Finished()
 	})
-	until(tb, time.Minute, "the pruning of the last child", func() bool {
+	until(tb, patience, "the pruning of the last child", func() bool {
 		var left v1alpha1.RunList
 		must(0, api.List(ctx, &left, client.InNamespace(namespace), client.HasLabels{v1alpha1.LabelParent}))
 		return len(left.Items) == 0
