@@ -77,7 +77,7 @@ const signInPage = `<body><script>
 func signInFlow(button, more string) flow {
 	return flow{
 		page: strings.Replace(signInPage, "NAME", button, 1), secrets: map[string]string{"password": "heron-Quillfeather"}, log: []string{"0", "1"},
-		steps: `- {action: fill, target: {label: Password}, value: "{{ password }}", timeout: 2s}
+		steps: `- {action: fill, target: {label: Password}, value: "{{ password }}", timeout: 3s}
 - {action: click, target: {role: button, name: ` + button + `}` + more + `}` + click("Invoices") + finished,
 	}
 }
@@ -104,7 +104,7 @@ func TestOnlyASignInIsSkipped(t *testing.T) {
 
 func TestBehindASkippedSignInItIsTheChangedStepThatFails(t *testing.T) {
 	k, f := newKeeper(t), signInFlow("Sign in", "")
-	f.steps = strings.Replace(f.steps, `"Invoices"}`, `"Invoices"}, timeout: 2s`, 1)
+	f.steps = strings.Replace(f.steps, `"Invoices"}`, `"Invoices"}, timeout: 3s`, 1)
 	s, work := f.serve(t)
 	k.play(t, f, s, work)
 	s.Set("/", "<h1>Billing</h1>")

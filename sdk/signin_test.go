@@ -1,6 +1,7 @@
 package sdk_test
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
@@ -25,7 +26,7 @@ const (
   - {action: fill, target: {label: Username}, value: "{{ username }}"}
   - {action: fill, target: {label: Password}, value: "{{ password }}"}
   - {action: click, target: {role: button, name: Sign in}}
-  - {action: fill, target: {label: Code}, value: "{{ code }}", timeout: 2s}
+  - {action: fill, target: {label: Code}, value: "{{ code }}", timeout: 3s}
   - {action: click, target: {role: button, name: Verify}}`
 	accountManifests = `
 apiVersion: v1
@@ -40,13 +41,13 @@ spec:
   inputs: [{name: username, secret: true}, {name: password, secret: true}, {name: code, secret: true}]
   steps:
   - {action: goto, value: "$SITE/accounts/"}$STEPS
-  - {action: download, target: {role: link, name: Download invoice}, timeout: 2s}
+  - {action: download, target: {role: link, name: Download invoice}, timeout: 3s}
 ---
 apiVersion: rote.dev/v1alpha1
 kind: Automation
 metadata: {name: invoice}
 spec:
-  scriptRef: {name: invoice}
+  $SOURCE
   inputs:
   - {name: username, valueFrom: {secretKeyRef: {name: portal, key: username}}}
   - {name: password, valueFrom: {secretKeyRef: {name: portal, key: password}}}
@@ -61,6 +62,9 @@ type desk struct {
 	portal                *demo.Accounts
 	state, url            string
 	password, seed, steps string
+	// source takes the place of the scriptRef, and repairs are what a passing Run may need.
+	source  string
+	repairs v1alpha1.Recoveries
 	// down makes the portal answer each POST with an error, and session is the last cookie that it was shown.
 	down    atomic.Bool
 	session atomic.Value
@@ -98,7 +102,7 @@ func (d *desk) ok(err error) {
 
 func (d *desk) run(spec string, want v1alpha1.Reason, req sdk.Request) *v1alpha1.Run {
 	d.Helper()
-	text := strings.NewReplacer("$SITE", d.url, "$PASSWORD", d.password, "$SEED", d.seed, "$STEPS", d.steps).Replace(accountManifests + spec)
+	text := strings.NewReplacer("$SITE", d.url, "$PASSWORD", d.password, "$SEED", d.seed, "$STEPS", d.steps, "$SOURCE", cmp.Or(d.source, "scriptRef: {name: invoice}")).Replace(accountManifests + spec)
 	var run *v1alpha1.Run
 	var err error
 	if req.Manifests, err = sdk.Parse("account.yaml", text); err == nil {
@@ -111,7 +115,7 @@ func (d *desk) run(spec string, want v1alpha1.Reason, req sdk.Request) *v1alpha1
 		d.Errorf("ended with %q %s, want %q", run.Status.Reason, run.Status.Message, want)
 	case want == "" && (len(run.Status.Files) != 1 || run.Status.Files[0].SHA256 != fmt.Sprintf("%x", sha256.Sum256(account.Invoice()))):
 		d.Errorf("downloaded %v", run.Status.Files)
-	case want == "" && *run.Status.Recoveries != v1alpha1.Recoveries{}:
+	case want == "" && *run.Status.Recoveries != d.repairs:
 		d.Errorf("it took repairs: %v", *run.Status.Recoveries)
 	}
 	return run
@@ -174,6 +178,11 @@ func TestAProfileSparesTheSignIn(t *testing.T) {
 	}
 }
 
+func storageState(session string) []byte {
+	return fmt.Appendf(nil, `{"cookies": [{"name": "account", "value": %q, "domain": "127.0.0.1", "path": "/accounts",
+			"expires": -1, "httpOnly": true, "secure": false, "sameSite": "Lax"}], "origins": []}`, session)
+}
+
 func TestASeedSignsInAndANewOneTakesOver(t *testing.T) {
 	d := newDesk(t)
 	d.run("", "", sdk.Request{})
@@ -183,8 +192,7 @@ func TestASeedSignsInAndANewOneTakesOver(t *testing.T) {
 		cookie string
 		want   v1alpha1.Reason
 	}{{good, ""}, {"expired", v1alpha1.ReasonTargetNotFound}, {good, ""}} {
-		d.ok(os.WriteFile(file, fmt.Appendf(nil, `{"cookies": [{"name": "account", "value": %q, "domain": "127.0.0.1", "path": "/accounts",
-			"expires": -1, "httpOnly": true, "secure": false, "sameSite": "Lax"}], "origins": []}`, c.cookie), 0o600))
+		d.ok(os.WriteFile(file, storageState(c.cookie), 0o600))
 		d.run(fmt.Sprintf("profile: {key: main, seed: {path: %q}}", file), c.want, sdk.Request{})
 	}
 	d.saw(demo.Tally{Passwords: 1, SignIns: 1, Downloads: 3})

@@ -17,7 +17,7 @@ import (
 
 const (
 	// trialLife is how long a Run that was lost in its trial holds the others up.
-	trialLife = time.Minute
+	trialLife = 2 * time.Minute
 	trialPoll = 250 * time.Millisecond
 )
 

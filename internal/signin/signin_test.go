@@ -79,8 +79,8 @@ func TestOneRunAtATimeTriesANewPassword(t *testing.T) {
 		{"a", protocol.PasswordDue, 0, false}, {"a", protocol.PasswordDue, 1, false}, {"b", protocol.PasswordDue, 1, true},
 		{"a", protocol.PasswordUnjudged, 2, false}, {"b", protocol.PasswordDue, 2, false}, {"c", protocol.PasswordDue, 50, true},
 		// b was lost.
-		{"c", protocol.PasswordDue, 70, false}, {"d", protocol.PasswordDue, 70, true},
-		{"c", protocol.PasswordAccepted, 71, false}, {"d", protocol.PasswordDue, 71, false}, {"e", protocol.PasswordDue, 71, false},
+		{"c", protocol.PasswordDue, 130, false}, {"d", protocol.PasswordDue, 130, true},
+		{"c", protocol.PasswordAccepted, 131, false}, {"d", protocol.PasswordDue, 131, false}, {"e", protocol.PasswordDue, 131, false},
 	} {
 		if got := r.call(c.uid, protocol.SignInCall{Password: c.news}, c.at); (got.Wait > 0) != c.waits || got.Refusal != nil {
 			t.Errorf("call %d: got %+v", i, got)

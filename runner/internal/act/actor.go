@@ -161,8 +161,6 @@ type action struct {
 	committed bool
 	// codes holds until when each one-time code in the values may be typed.
 	codes map[string]time.Time
-	// sentBefore says that a credential had been sent before the step, and facedForm that its form still showed.
-	sentBefore, facedForm bool
 	// handled says that a person has clicked or typed while the step was due.
 	handled bool
 	// outer is the context of the Run, without the step's timeout.
@@ -285,6 +283,7 @@ func (a *action) attempt(ctx context.Context) (err error) {
 		if err := a.recognise(ctx); err != nil {
 			return err
 		}
+		a.passSignIn(ctx)
 		defer a.fingerprint(ctx)()
 	}
 	a.recordProposal()
@@ -294,7 +293,7 @@ func (a *action) attempt(ctx context.Context) (err error) {
 	if err := a.readySignIn(ctx); err != nil {
 		return err
 	}
-	a.beginSignIn(ctx)
+	a.beginSignIn()
 	a.dispatched = a.verb.need != "" || a.step.Action == v1alpha1.ActionReload
 	if err := a.execute(ctx); err != nil || a.element != nil || a.step.Action == v1alpha1.ActionPaginate {
 		return err

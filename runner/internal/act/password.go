@@ -22,7 +22,8 @@ const lookPatience = 3 * time.Second
 var (
 	passwordField = &v1alpha1.Target{Locator: v1alpha1.Locator{CSS: "input[type=password]"}}
 	// refusalCode tells an outcome such as BadPassword from one such as NoInvoiceYet or SignInUnavailable.
-	refusalCode = regexp.MustCompile(`(?i)password|credential|accountlocked|lockedout|(bad|wrong|invalid)(login|signin|code|otp)|(login|logon|signin|auth[a-z]*)(failed|refused|rejected|denied)`)
+	refusalCode = regexp.MustCompile(`(?i)(bad|wrong|invalid|incorrect|expired)(password|credential|login|signin|otp)|accountlocked|lockedout|` +
+		`(password|credentials?|login|logon|signin|auth[a-z]*)(failed|refused|rejected|denied|wrong|invalid|incorrect|expired)`)
 )
 
 // signIn follows the attempt's passwords and codes from the field to the site's answer.
@@ -140,34 +141,36 @@ func (a *action) noteSignIn(ctx context.Context, worked bool) {
 	switch {
 	case c == nil:
 		a.noteUser()
-	case a.credentialName() != "":
-	case c.passed:
-		s.proved = s.proved || worked && proves
-	case a.sentBefore && worked && (proves || a.element != nil) && !a.facedForm && (a.element != nil || !a.facesForm(ctx)):
-		c.passed, s.proved = true, proves
-		a.tell(ctx, protocol.PasswordAccepted)
-	case may:
+	case proves && worked:
+		a.passSignIn(ctx)
+		s.proved = s.proved || c.passed
+		s.refused = s.refused && !c.passed
+	case may && !c.passed:
 		if c.pressed = true; button != "" {
 			c.button = button
 		}
 	}
 }
 
-// beginSignIn notes how things stand as the action is sent.
-func (a *action) beginSignIn(ctx context.Context) {
-	if a.config.Work.SignIn == nil {
+// passSignIn is called once a step has found what it needs. If that is not the form, the site has let the flow in.
+func (a *action) passSignIn(ctx context.Context) {
+	if c := a.signIn.last; a.sent(c) && !c.passed && a.credentialName() == "" && !c.outage() && !a.facesForm(ctx) {
+		c.passed = true
+		a.tell(ctx, protocol.PasswordAccepted)
+	}
+}
+
+// beginSignIn starts to follow a credential, as it is typed.
+func (a *action) beginSignIn() {
+	s, name := &a.signIn, a.credentialName()
+	if a.config.Work.SignIn == nil || name == "" {
 		return
 	}
-	s := &a.signIn
-	if name := a.credentialName(); name != "" {
-		if s.earlier == nil {
-			s.earlier = map[string]string{}
-		}
-		s.last = &credential{name: name, page: a.page(), tab: a.tab, field: a.query.Target}
-		a.tab.WatchSubmission()
-	} else if a.sentBefore = a.sent(s.last); a.sentBefore && !s.last.passed && a.element != nil {
-		a.facedForm = a.facesForm(ctx)
+	if s.earlier == nil {
+		s.earlier = map[string]string{}
 	}
+	s.last, s.refused = &credential{name: name, page: a.page(), tab: a.tab, field: a.query.Target}, false
+	a.tab.WatchSubmission()
 }
 
 func (a *action) noteUser() {
@@ -211,7 +214,10 @@ func (a *Actor) facesForm(ctx context.Context) bool {
 // SignInRefused reports whether the site has had a password or a code, has answered, and still shows the form.
 func (a *Actor) SignInRefused(ctx context.Context) bool {
 	s := &a.signIn
-	s.refused = s.refused || ctx.Err() == nil && a.sent(s.last) && !s.last.passed && !s.last.outage() && a.facesForm(ctx)
+	if c := s.last; !s.refused && a.sent(c) && !c.passed && !c.outage() {
+		// A Run that is cut short may have left the page no time to take the answer in.
+		s.refused = (ctx.Err() == nil || c.tab.Submission().Answered > 0 && c.tab.Settled()) && a.facesForm(context.WithoutCancel(ctx))
+	}
 	return s.refused
 }
 
@@ -239,9 +245,9 @@ func (a *Actor) JudgeSignIn(ctx context.Context, err error, outcome string) erro
 	later := slices.ContainsFunc(a.config.Work.Outcomes, func(o v1alpha1.Outcome) bool { return o.Code == outcome && o.Result == v1alpha1.ResultRetry })
 	failure, _ := errors.AsType[*protocol.Failure](err)
 	switch sent := a.sent(s.last); {
-	case sent && !s.proved && refusalCode.MatchString(outcome), sent && err != nil && refusalCode.MatchString(outcome), err != nil && !later && a.SignInRefused(ctx):
+	case sent && refusalCode.MatchString(outcome), err != nil && !later && a.SignInRefused(ctx):
 		a.tell(ctx, protocol.PasswordRefused)
-		if outcome == "" && (failure == nil || failure.Reason != v1alpha1.ReasonPasswordRefused) {
+		if outcome == "" && ctx.Err() == nil && (failure == nil || failure.Reason != v1alpha1.ReasonPasswordRefused) {
 			return protocol.Refused("the site had the secret " + s.last.name + ", and still shows its sign-in form (" + err.Error() + ")")
 		}
 	case sent && err == nil && outcome == "":
