@@ -104,6 +104,7 @@ spec:
         - --max-active-runs-per-namespace=50
         - --gateway-service=rote-gateway
         - --gateway-tls-secret=rote-gateway-tls
+        - --sign-in-secret=rote-sign-in-key
         - "--runner-image=$(RUNNER_IMAGE)"
         - --runner-image-pull-policy=IfNotPresent
         - "--bucket=$(BUCKET)"

@@ -61,6 +61,7 @@ spec:
         - --max-active-runs-per-namespace={{ int .Values.maxActiveRuns.perNamespace }}
         - --gateway-service={{ $name }}-gateway
         - --gateway-tls-secret={{ $name }}-gateway-tls
+        - --sign-in-secret={{ $name }}-sign-in-key
         - {{ printf "--runner-image=%s" (include "rote.image" (list . .Values.runner.image)) | quote }}
         - --runner-image-pull-policy={{ .Values.runner.image.pullPolicy }}
         {{- with .Values.runner.imagePullSecrets }}
