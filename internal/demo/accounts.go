@@ -142,7 +142,7 @@ func (p *Accounts) show(w http.ResponseWriter, v *visit, alert string) {
 	case !v.verified:
 		body = `<h1>One more step</h1><form method=post action=/accounts/verify><label>Code <input name=code autocomplete=one-time-code></label><button>Verify</button></form>`
 	case p.redesigned:
-		body = `<h1>Billing</h1><main><p>` + html.EscapeString(string(v.account)) + `</p><section><a id=invoice href=/accounts/invoice>Get your invoice</a></section></main>`
+		body = `<h1>Invoices</h1><main><p>` + html.EscapeString(string(v.account)) + `</p><section><a id=invoice href=/accounts/invoice>Get your invoice</a></section></main>`
 	default:
 		body = `<h1>Invoices</h1><p>` + html.EscapeString(string(v.account)) + `</p><a id=invoice href=/accounts/invoice>Download invoice</a>`
 	}

@@ -10,12 +10,14 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/demo"
@@ -121,15 +123,26 @@ func BenchmarkClusterAccounts(b *testing.B) {
 // batch returns a whole batch's table, and its Runs a minute.
 func (v *vendor) batch() ([]plan.Row, float64) {
 	v.Helper()
+	before := v.revision()
 	object, took := v.succeed(fmt.Sprintf(runOf, v.name), harness.Patience+time.Duration(v.size)*10*time.Second)
 	parent := harness.Get[v1alpha1.Run](v.Namespace, "runs.rote.dev", object.GetName())
 	rows, err := plan.DecodeRows(bytes.NewReader(v.bucket.Read(parent.Status.Artifacts + plan.TableFile)))
 	if err != nil || len(rows) != v.size {
 		v.Fatalf("the table has %d rows for %d accounts: %v", len(rows), v.size, err)
 	}
-	v.Logf("%s: %d accounts in %s", v.name, v.size, took.Round(time.Second/10))
+	v.Logf("%s: %d accounts in %s, with %d writes to etcd for each", v.name, v.size, took.Round(time.Second/10), (v.revision()-before)/v.size)
 	v.folder, _, _ = strings.Cut(parent.Status.Artifacts, string(parent.UID))
 	return rows, float64(v.size) / took.Minutes()
+}
+
+// revision counts the cluster's writes, whoever made them.
+func (c *cluster) revision() int {
+	c.Helper()
+	var list corev1.NamespaceList
+	c.ok(c.api.List(c.Context(), &list, client.Limit(1)))
+	revision, err := strconv.Atoi(list.ResourceVersion)
+	c.ok(err)
+	return revision
 }
 
 // first runs a batch that must fetch every invoice, with one repair. It counts the Runs that met the redesign before that was active.

@@ -11,12 +11,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-logr/logr"
 	batchv1 "k8s.io/api/batch/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/rand"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/yaml"
 
 	"rote.dev/rote/internal/protocol"
@@ -70,6 +72,7 @@ type cluster struct {
 }
 
 func newCluster(b *testing.B) *cluster {
+	log.SetLogger(logr.Discard())
 	return &cluster{B: b, Namespace: harness.NewNamespace(b), api: harness.Client(b)}
 }
 
@@ -102,9 +105,9 @@ func BenchmarkClusterStart(b *testing.B) {
 		for _, way := range ways {
 			warm := c.settle(1)
 			object, took := c.succeed(way.manifest, harness.Patience)
-			log, flow := s.Take()
-			if job, _, _ := unstructured.NestedString(object.Object, "status", "attempt", "job"); !slices.Equal(log, way.log) || (way.name == "warm") != (job == warm[0]) {
-				b.Fatalf("%s: with Job %s waiting, Job %q had the site log %q", way.name, warm[0], job, log)
+			logged, flow := s.Take()
+			if job, _, _ := unstructured.NestedString(object.Object, "status", "attempt", "job"); !slices.Equal(logged, way.log) || (way.name == "warm") != (job == warm[0]) {
+				b.Fatalf("%s: with Job %s waiting, Job %q had the site log %q", way.name, warm[0], job, logged)
 			}
 			times[way.name] = append(times[way.name], milliseconds(took))
 			if way.name == "warm" {
