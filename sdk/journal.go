@@ -64,10 +64,10 @@ func (s *state) replayJournal(ctx context.Context, parent *v1alpha1.Run) (rows [
 		child, err := s.readRun(ctx, path.Join(plan.Prefix(parent), "..", path.Base(row.UID), runFile))
 		if err != nil {
 			return nil, err
-		} else if child != nil {
+		}
+		// A child with no record never began, so its item stands as it did at the start.
+		if rows[i] = lines[i]; child != nil {
 			rows[i] = plan.RowOf(child)
-		} else {
-			rows[i] = lines[i]
 		}
 	}
 	return rows, nil

@@ -27,7 +27,8 @@ func TestAKilledFanOutLosesNoRecord(t *testing.T) {
 	d.silent.Store(false)
 
 	var listed []v1alpha1.Run
-	must(0, json.Unmarshal([]byte(d.start("rote list -o json").exits(0).stdout.String()), &listed))
+	printed := d.start("rote list -o json").exits(0).stdout.String()
+	must(0, json.Unmarshal([]byte(printed), &listed))
 	if len(listed) != 1 || listed[0].Status.Reason != v1alpha1.ReasonRunnerLost {
 		t.Fatalf("the list is %+v", listed)
 	}

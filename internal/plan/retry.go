@@ -94,11 +94,12 @@ func Again(run *v1alpha1.Run, force bool) (v1alpha1.RunSpec, error) {
 	}
 	spec := *run.Spec.DeepCopy()
 	spec.Cancel, spec.Responses, spec.RetryOf = false, nil, &v1alpha1.RetryOf{Name: Series(run), Force: force}
-	if spec.Item != nil {
+	switch {
+	case spec.Item != nil:
 		spec.Item = &v1alpha1.RunItem{Name: spec.Item.Name}
-	} else if run.Status.Items != nil {
+	case run.Status.Items != nil:
 		spec.RetryOf.Table = string(run.UID)
-	} else if run.Spec.RetryOf != nil {
+	case run.Spec.RetryOf != nil:
 		spec.RetryOf.Table = run.Spec.RetryOf.Table
 	}
 	return spec, nil
