@@ -63,6 +63,10 @@ bench: $(NPM) ## Time a replay against Playwright, the viewer's largest pages, a
 bench-cluster: $(NPM) ## Time warm and cold Runs against plain Jobs, and a batch of ACCOUNTS=300; BENCH=Start or Accounts picks one
 	@MORE_IMAGE=playwright hack/e2e.sh ./test/bench -run '^$$' -bench 'Cluster$(BENCH)' -benchtime 1x -timeout 2h $(if $(ACCOUNTS),-accounts $(ACCOUNTS)) $(TESTFLAGS)
 
+.PHONY: bench-fan-out
+bench-fan-out: ## Measure the manager under fan-outs of 1,000 and 10,000 items; ITEMS=200,2000 changes the sizes
+	$(WITH) go envtest weed -- go test ./test/scale -v -run '^$$' -bench . -benchtime 1x -timeout 4h $(if $(ITEMS),-items $(ITEMS))
+
 .PHONY: lint lint-go lint-js lint-lua lint-python lint-shell lint-manifests
 lint: lint-shell lint-lua lint-js lint-python lint-manifests lint-go ## Lint Go, JavaScript, Lua, Python, shell scripts, the chart and config/
 
