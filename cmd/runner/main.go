@@ -75,16 +75,21 @@ type process struct {
 	chrome func() (*browser.Chrome, error)
 }
 
-// attempt claims a Run, for which the pod was ready at began, and sends its progress once quiet has passed.
-func (p *process) attempt(client *protocol.Client, began time.Time, quiet time.Duration) (protocol.Result, error) {
+// attempt claims a Run, for which the pod has been ready since a time, and sends its progress once quiet has passed.
+func (p *process) attempt(client *protocol.Client, ready time.Time, quiet time.Duration) (protocol.Result, error) {
+	began := time.Now()
 	acting, ended := context.WithCancel(p.acting)
 	defer ended()
 	work, err := client.Claim(acting)
 	if err != nil {
 		return protocol.Result{}, err
 	}
+	// The Run has not waited for a pod that was there first. Launched is cut to the second.
+	if ready.Before(work.Launched) {
+		work.Launched, ready = began, began
+	}
 	pod, _ := os.Hostname() // It only names the pod in the trace.
-	stages := runner.WithStages(trace.Stage(trace.StagePod, work.Launched, began, pod), trace.Stage(trace.StageClaim, began, time.Now(), ""))
+	stages := runner.WithStages(trace.Stage(trace.StagePod, work.Launched, ready, pod), trace.Stage(trace.StageClaim, began, time.Now(), ""))
 	log.Printf("claimed Run %s/%s, in the mode %s", work.Run.Namespace, work.Run.Name, work.Mode)
 	h := &host{Client: client, reporting: p.reporting}
 	time.AfterFunc(quiet, func() {

@@ -37,6 +37,7 @@ func (p *process) serve(waiter *protocol.Waiter, runs int) error {
 		stop()
 	}()
 	for turn := 1; ; turn++ {
+		ready := time.Now()
 		client, err := waiter.Next(waiting)
 		switch {
 		case p.acting.Err() != nil:
@@ -46,7 +47,7 @@ func (p *process) serve(waiter *protocol.Waiter, runs int) error {
 		case err != nil:
 			return err
 		}
-		result, err := p.attempt(client, time.Now(), quietStart)
+		result, err := p.attempt(client, ready, quietStart)
 		if err != nil || turn >= runs {
 			return err
 		}
