@@ -132,3 +132,16 @@ func TestACodeGoesIntoSplitBoxes(t *testing.T) {
 	s, work := f.serve(t)
 	k.play(t, f, s, work)
 }
+
+func TestARefusalInWordsAloneCounts(t *testing.T) {
+	k := newKeeper(t)
+	f := flow{
+		page:  `<form method=post action=/login><label>Password <input type=password></label><button>Sign in</button></form>`,
+		pages: site.Pages{"/login": "<p>Wrong password.</p>"}, secrets: map[string]string{"password": "heron-Quillfeather"},
+		steps: `- {action: fill, target: {label: Password}, value: "{{ password }}"}` + click("Sign in") + `
+- {action: assert, target: {text: Finished}, expect: {visible: true}, timeout: 1s}`,
+		reason: v1alpha1.ReasonPasswordRefused,
+	}
+	s, work := f.serve(t)
+	k.play(t, f, s, work)
+}

@@ -21,6 +21,10 @@ const lookPatience = 3 * time.Second
 
 var (
 	passwordField = &v1alpha1.Target{Locator: v1alpha1.Locator{CSS: "input[type=password]"}}
+	// refusalText is what a site says that refuses on a page with no form.
+	refusalText = &v1alpha1.Target{Locator: v1alpha1.Locator{
+		Match: v1alpha1.MatchRegex, Text: `(?i)\b((wrong|incorrect|invalid) ((user ?name|e-?mail|login) (or|and) )?(password|credentials)|password (is|was) (wrong|incorrect|invalid))\b`,
+	}}
 	// refusalCode tells an outcome such as BadPassword from one such as NoInvoiceYet or SignInUnavailable.
 	refusalCode = regexp.MustCompile(`(?i)(bad|wrong|invalid|incorrect|expired)(password|credential|login|signin|otp)|accountlocked|lockedout|` +
 		`(password|credentials?|login|logon|signin|auth[a-z]*)(failed|refused|rejected|denied|wrong|invalid|incorrect|expired)`)
@@ -193,12 +197,12 @@ func (c *credential) outage() bool {
 	return s.Broken || s.Sent > 0 && s.Answered == 0
 }
 
-// facesForm reports whether the page asks for the last credential, or for the sign-in from its start.
+// facesForm reports whether the page asks for the last credential, or for the sign-in from its start, or says that the password is wrong.
 func (a *Actor) facesForm(ctx context.Context) bool {
 	ctx, cancel := browser.WithTimeout(ctx, lookPatience)
 	defer cancel()
 	s := &a.signIn
-	fields := []*v1alpha1.Target{s.last.field}
+	fields := []*v1alpha1.Target{s.last.field, refusalText}
 	if a.IsCode(s.last.name) {
 		fields = append(fields, passwordField)
 	}
@@ -248,7 +252,7 @@ func (a *Actor) JudgeSignIn(ctx context.Context, err error, outcome string) erro
 	case sent && refusalCode.MatchString(outcome), err != nil && !later && a.SignInRefused(ctx):
 		a.tell(ctx, protocol.PasswordRefused)
 		if outcome == "" && ctx.Err() == nil && (failure == nil || failure.Reason != v1alpha1.ReasonPasswordRefused) {
-			return protocol.Refused("the site had the secret " + s.last.name + ", and still shows its sign-in form (" + err.Error() + ")")
+			return protocol.Refused("the site had the secret " + s.last.name + ", and did not let the Run in (" + err.Error() + ")")
 		}
 	case sent && err == nil && outcome == "":
 		a.tell(ctx, protocol.PasswordAccepted)
