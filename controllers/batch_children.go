@@ -184,7 +184,10 @@ func (r *batchReconciler) tidy(ctx context.Context, children []*v1alpha1.Run, pr
 		return !child.Status.Phase.Finished() || child.DeletionTimestamp != nil || !recorded(plan.ItemName(child))
 	})
 	rank := func(child *v1alpha1.Run) int {
-		return -slices.Index([]v1alpha1.Reason{v1alpha1.ReasonOutcomeUnknown}, child.Status.Reason)
+		if child.Status.Reason == v1alpha1.ReasonOutcomeUnknown {
+			return 0
+		}
+		return 1
 	}
 	slices.SortFunc(ended, func(a, b *v1alpha1.Run) int { return cmp.Or(cmp.Compare(rank(a), rank(b)), byAge(a, b)) })
 	room := keptFailures

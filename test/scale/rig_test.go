@@ -168,7 +168,10 @@ func (m *manager) sum(pattern *regexp.Regexp, text []byte) (total float64) {
 
 // cost is what the manager has cost so far, its earlier lives included.
 func (m *manager) cost() (requests, peakMiB, cpuSeconds float64) {
-	response := must(http.DefaultClient.Do(must(http.NewRequestWithContext(m.tb.Context(), http.MethodGet, "http://"+m.metrics+"/metrics", http.NoBody))))
+	response, err := http.DefaultClient.Do(must(http.NewRequestWithContext(m.tb.Context(), http.MethodGet, "http://"+m.metrics+"/metrics", http.NoBody)))
+	if err != nil {
+		m.tb.Fatal(err)
+	}
 	defer response.Body.Close()
 	metrics, status := must(io.ReadAll(response.Body)), must(os.ReadFile(fmt.Sprintf("/proc/%d/status", m.process.Process.Pid)))
 	return m.requests + m.sum(requestCounts, metrics), max(m.peakMiB, m.sum(peakMemory, status)/1024), m.cpuSeconds + m.sum(cpuTime, metrics)
