@@ -90,7 +90,7 @@ func (c *cluster) newVendor(name string, size, runsPerJob int) *vendor {
 		account := accountOf(item)
 		c.ok(c.api.Create(c.Context(), &corev1.Secret{
 			ObjectMeta: metav1.ObjectMeta{
-				Namespace: c.Namespace.Name, Name: item, Labels: map[string]string{"vendor": name}, Annotations: map[string]string{"rote.dev/origins": url},
+				Namespace: c.Name, Name: item, Labels: map[string]string{"vendor": name}, Annotations: map[string]string{"rote.dev/origins": url},
 			},
 			StringData: map[string]string{"username": string(account), "password": account.Password(), "seed": account.Seed()},
 		}))

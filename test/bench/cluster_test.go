@@ -157,7 +157,7 @@ func (c *cluster) succeed(manifest string, patience time.Duration) (*unstructure
 	defer cancel()
 	object := &unstructured.Unstructured{}
 	c.ok(yaml.Unmarshal([]byte(manifest), &object.Object))
-	object.SetNamespace(c.Namespace.Name)
+	object.SetNamespace(c.Name)
 	object.SetName(object.GetGenerateName() + rand.String(5))
 	list := &unstructured.UnstructuredList{}
 	list.SetGroupVersionKind(object.GroupVersionKind())
