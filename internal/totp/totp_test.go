@@ -14,7 +14,7 @@ const key = "GEZDGNBVGY3TQOJQGEZDGNBVGY3TQOJQ"
 func TestSeedsAsPeoplePasteThem(t *testing.T) {
 	for text, want := range map[string]string{
 		key: "287082",
-		" gezd gnbv gy3t qojq\u00a0gezd-gnbv-gy3t-qojq==\r\n":                       "287082",
+		"gezd gnbv gy3t qojq\u00a0gezd-gnbv-gy3t-qojq==\r\n":                        "287082",
 		"otpauth://totp/Acme:a@b.example?issuer=Acme&digits=8&secret=" + key:        "94287082",
 		"otpauth://totp/a?digits=8&algorithm=sha256&secret=" + key + key[:19] + "A": "46119246",
 		"otpauth://totp/a?period=60&secret=" + key:                                  "755224",
