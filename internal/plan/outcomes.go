@@ -13,25 +13,10 @@ const maxOutcomes = 50
 // ownOutcomes are the outcomes that Rote gives by itself.
 var ownOutcomes = []string{v1alpha1.OutcomeDryRun, v1alpha1.OutcomeAlreadyDone}
 
-// ownReasons are all that a Run's status.reason may hold. A failing outcome's code goes there too, and must not pass for one.
-var ownReasons = []v1alpha1.Reason{
-	v1alpha1.ReasonTargetNotFound, v1alpha1.ReasonTargetAmbiguous, v1alpha1.ReasonValueRejected, v1alpha1.ReasonAssertionFailed,
-	v1alpha1.ReasonExtractionFailed, v1alpha1.ReasonInvalidOutput, v1alpha1.ReasonNotProven, v1alpha1.ReasonNotCovered, v1alpha1.ReasonUnexpectedDialog,
-	v1alpha1.ReasonDownloadFailed, v1alpha1.ReasonSiteUnavailable, v1alpha1.ReasonOriginNotAllowed, v1alpha1.ReasonApprovalRequired,
-	v1alpha1.ReasonApprovalDenied, v1alpha1.ReasonBudgetExceeded, v1alpha1.ReasonModelUnavailable, v1alpha1.ReasonExplorationFailed,
-	v1alpha1.ReasonDeadlineExceeded, v1alpha1.ReasonExpressionFailed, v1alpha1.ReasonInvalidScript, v1alpha1.ReasonBrowserFailed,
-	v1alpha1.ReasonPageUnresponsive, v1alpha1.ReasonLimitExceeded, v1alpha1.ReasonCancelled, v1alpha1.ReasonRunnerLost,
-	v1alpha1.ReasonInvalidSpec, v1alpha1.ReasonInvalidInput, v1alpha1.ReasonMissingInput, v1alpha1.ReasonAutomationNotFound,
-	v1alpha1.ReasonScriptNotFound, v1alpha1.ReasonScriptChanged, v1alpha1.ReasonSecretNotFound, v1alpha1.ReasonSecretNotAllowed,
-	v1alpha1.ReasonConfigMapNotFound, v1alpha1.ReasonModelNotConfigured, v1alpha1.ReasonBucketUnavailable,
-	v1alpha1.ReasonWaitingForExploration, v1alpha1.ReasonStarting, v1alpha1.ReasonQuotaExceeded, v1alpha1.ReasonPodRefused,
-	v1alpha1.ReasonUnschedulable, v1alpha1.ReasonImagePullFailed, v1alpha1.ReasonRunnerStartFailed, v1alpha1.ReasonGatewayUnreachable,
-	v1alpha1.ReasonOutOfMemory, v1alpha1.ReasonInvalidResult, v1alpha1.ReasonFileNotFound, v1alpha1.ReasonProxyRefused,
-	v1alpha1.ReasonOutcomeUnknown, v1alpha1.ReasonAnswerRequired, v1alpha1.ReasonWaitTimeout, v1alpha1.ReasonCommitFailed, v1alpha1.ReasonRetrying,
-	v1alpha1.ReasonBackingOff,
+// isOwnReason keeps a failing outcome's code, which goes in status.reason too, from passing for one of Rote's.
+func isOwnReason(code string) bool {
+	return slices.Contains(v1alpha1.OwnReasons, v1alpha1.Reason(code))
 }
-
-func isOwnReason(code string) bool { return slices.Contains(ownReasons, v1alpha1.Reason(code)) }
 
 func (p *problems) outcomes(path *field.Path, outcomes []v1alpha1.Outcome) {
 	if !p.count(path, len(outcomes), maxOutcomes) {

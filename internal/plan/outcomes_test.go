@@ -17,7 +17,7 @@ func TestEveryReasonOfARunIsReserved(t *testing.T) {
 		}
 		for _, match := range found {
 			if !isOwnReason(match[1]) {
-				t.Errorf("an outcome could be named %s; add it to ownReasons", match[1])
+				t.Errorf("an outcome could be named %s; add it to v1alpha1.OwnReasons", match[1])
 			}
 		}
 	}
