@@ -75,6 +75,10 @@ func (r *runReconciler) waitForHolder(ctx context.Context, run *v1alpha1.Run, no
 	if other == nil || string(other.UID) != holder.UID || other.Status.Phase.Finished() {
 		return 0, err
 	}
+	// One that waits to explore may be waiting for this very Run, and takes the profile anew afterwards.
+	if other.Status.Reason == v1alpha1.ReasonWaitingForExploration {
+		return 0, nil
+	}
 	if last := other.Status.Attempt; other.Status.RetryTime != nil && last != nil && last.Number >= holder.Attempt {
 		return 0, nil
 	}

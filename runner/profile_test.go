@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"rote.dev/rote/api/v1alpha1"
 	"rote.dev/rote/internal/blob"
 	"rote.dev/rote/internal/browser"
@@ -100,6 +102,16 @@ func TestOnlyASignInIsSkipped(t *testing.T) {
 			k.play(t, f, s, work)
 		})
 	}
+}
+
+func TestAStepOfTheJobIsNotSkippedWithTheSignIn(t *testing.T) {
+	k, f := newKeeper(t), signInFlow("Sign in", "")
+	s, work := f.serve(t)
+	k.play(t, f, s, work)
+	soldOut := v1alpha1.Step{Action: v1alpha1.ActionClick, Target: &v1alpha1.Target{Locator: v1alpha1.Locator{Text: "Add to basket"}}, Timeout: &metav1.Duration{Duration: time.Second}}
+	work.Script.Steps = slices.Insert(work.Script.Steps, 1, soldOut)
+	f.reason, f.log, f.message = v1alpha1.ReasonTargetNotFound, nil, "Add to basket"
+	k.play(t, f, s, work)
 }
 
 func TestBehindASkippedSignInItIsTheChangedStepThatFails(t *testing.T) {

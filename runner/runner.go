@@ -64,7 +64,7 @@ func (a *attempt) runOnce(ctx context.Context) error {
 	if a.work.Admitted || a.work.DryRun {
 		return a.run(ctx)
 	}
-	earlier, err := protocol.Earlier(ctx, a.host.Recall, a.work.Marks())
+	earlier, err := protocol.Earlier(ctx, a.host.Recall, a.work.Marks(), a.work.Item != "")
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)

@@ -61,6 +61,9 @@ type RetryOf struct {
 	// Force takes approval steps again, though the ledger has them.
 	// +optional
 	Force bool `json:"force,omitempty"`
+	// TryPassword tries a refused password once more, as Force does, and leaves the ledger in force.
+	// +optional
+	TryPassword bool `json:"tryPassword,omitempty"`
 }
 
 // The outcomes that Rote itself gives.

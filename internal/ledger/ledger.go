@@ -101,7 +101,7 @@ func (l Ledger) marks() []string {
 
 // Earlier returns how the Run must end because an earlier one of its name came to an approval step, or nil.
 func (l Ledger) Earlier(ctx context.Context) (*protocol.Result, error) {
-	return protocol.Earlier(ctx, l.Recall, l.marks())
+	return protocol.Earlier(ctx, l.Recall, l.marks(), plan.ItemName(l.run) != "")
 }
 
 // create returns the entry that stands, whether or not it is the commit's.

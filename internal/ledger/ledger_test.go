@@ -73,3 +73,25 @@ func TestOneRacerWinsEvenIfAnswersAreLost(t *testing.T) {
 		t.Errorf("%d racers may take the step", winners.Load())
 	}
 }
+
+func TestAnItemThatHasPassedIsNotForcedAgain(t *testing.T) {
+	store := folder(t)
+	forced := func(name string) *v1alpha1.Run {
+		r := run(name, "shop", true)
+		r.Spec.Item, r.Spec.RetryOf.Name = &v1alpha1.RunItem{Name: "ann"}, "first"
+		return r
+	}
+	alone, byParent := ledger.For(store, forced("alone")), ledger.For(store, forced("by-parent"))
+	if earlier, err := byParent.Earlier(t.Context()); earlier != nil || err != nil {
+		t.Fatalf("got %v, %v before it passed", earlier, err)
+	}
+	if _, err := alone.Begin(t.Context(), protocol.Commit{Key: "k", Nonce: "1", Approvals: 1}); err != nil {
+		t.Fatal(err)
+	}
+	if err := alone.Remember(t.Context(), protocol.Marks("alone", "first", true)); err != nil {
+		t.Fatal(err)
+	}
+	if earlier, err := byParent.Earlier(t.Context()); err != nil || earlier == nil || earlier.Outcome != v1alpha1.OutcomeAlreadyDone {
+		t.Errorf("got %v, %v", earlier, err)
+	}
+}

@@ -188,7 +188,7 @@ func (b *Batch) child(parent *v1alpha1.Run, item string, share *v1alpha1.Share) 
 	if parent.Spec.RetryOf != nil {
 		// Force is for the items in doubt. On any other it would override a once key that is rightly done.
 		doubted := b.earlier[item] != nil && b.earlier[item].Reason == v1alpha1.ReasonOutcomeUnknown
-		child.Spec.RetryOf = &v1alpha1.RetryOf{Name: ChildName(Series(parent), item), Force: doubted}
+		child.Spec.RetryOf = &v1alpha1.RetryOf{Name: ChildName(Series(parent), item), Force: doubted, TryPassword: Forced(parent)}
 	}
 	return child
 }

@@ -74,6 +74,7 @@ func Resolve(ctx context.Context, req Request, decision Decision) (protocol.Work
 		Budget:   protocol.Budget{ModelCalls: DefaultModelCalls, Tokens: DefaultTokens},
 		Timeout:  DefaultTimeout, WaitTimeout: DefaultWaitTimeout,
 		DryRun: req.Run.Spec.DryRun, Force: Forced(req.Run), Call: trace.CallOf(req.Run),
+		TryPassword: req.Run.Spec.RetryOf != nil && req.Run.Spec.RetryOf.TryPassword,
 	}
 	applySettings(&work, spec)
 	if attempt := req.Run.Status.Attempt; attempt != nil {

@@ -49,6 +49,9 @@ func (p *problems) profile(at *field.Path, a *v1alpha1.Automation) {
 		if seed.ItemKey != "" && !overSecrets(a) {
 			p.invalid(at.Child("seed", "itemKey"), "itemKey needs spec.forEach.secretSelector")
 		}
+		if seed.ItemKey == "" && (overSecrets(a) || script.Reads(script.ItemName, profile.Key)) {
+			p.invalid(at.Child("seed"), "one seed would sign every item in to the same account; give each its own, with itemKey")
+		}
 		p.keyRef(at.Child("seed", "secretKeyRef"), seed.SecretKeyRef)
 	}
 }
@@ -126,6 +129,13 @@ func (r *resolver) fillAccount(ctx context.Context, work *protocol.Work) error {
 		return protocol.Fail(v1alpha1.ReasonInvalidInput, "spec.profile.key: %v", err)
 	} else if strings.TrimSpace(key.Value) == "" {
 		return protocol.Fail(v1alpha1.ReasonInvalidInput, "spec.profile.key is empty with these inputs, so it would stand for every account; give it a value")
+	}
+	if profile.Seed != nil && r.Run != nil {
+		for _, in := range r.Run.Spec.Inputs {
+			if script.Reads(in.Name, profile.Key) {
+				return protocol.Fail(v1alpha1.ReasonInvalidInput, "input %q names the account, and spec.profile.seed is one account's; a Run cannot give another", in.Name)
+			}
+		}
 	}
 	// No item gets another's sign-in, whatever the key leaves out.
 	work.Account.ProfileKey = protocol.Hash(work.Item, key.Value)

@@ -33,8 +33,16 @@ func Marks(name, series string, force bool) []string {
 
 // Earlier returns how a Run must end because an earlier one of its name came to an approval step, or nil.
 // Without this, a Run that is created again and fails on its way would look safe to repeat.
-func Earlier(ctx context.Context, recall func(context.Context, string) (Standing, error), marks []string) (*Result, error) {
+func Earlier(ctx context.Context, recall func(context.Context, string) (Standing, error), marks []string, item bool) (*Result, error) {
 	standing, err := recall(ctx, marks[0])
+	// A parent is forced for all its doubtful items at once, and one may have been settled by itself since.
+	if item && len(marks) > 1 && err == nil && standing.State == Fresh {
+		if series, err := recall(ctx, marks[1]); err != nil {
+			return nil, err
+		} else if series.State == Done {
+			standing = series
+		}
+	}
 	switch {
 	case err != nil || standing.State == Fresh:
 		return nil, err

@@ -68,6 +68,8 @@ type Work struct {
 	DryRun      bool          `json:"dryRun,omitempty"`
 	// Force says that approval steps are taken though the ledger has them.
 	Force bool `json:"force,omitempty"`
+	// TryPassword says that a refused password is tried once more, as it is with Force.
+	TryPassword bool `json:"tryPassword,omitempty"`
 	// Admitted says that the Host has found none of the Run's Marks in the ledger, so the runner need not look.
 	Admitted bool `json:"admitted,omitempty"`
 	// LiveKey, if set, has a runner pod serve the live view on live.Port, to callers with this key.

@@ -42,7 +42,7 @@ func (v *Vault) Prepare(ctx context.Context, work *protocol.Work) error {
 	if err := v.CheckPassword(ctx, work); err != nil {
 		return err
 	}
-	t := ticket{Run: work.Run, Force: work.Force, Seeds: work.Account.Seeds, Credentials: v.credentials(work), Profile: v.ProfileID(work)}
+	t := ticket{Run: work.Run, Force: work.Force || work.TryPassword, Seeds: work.Account.Seeds, Credentials: v.credentials(work), Profile: v.ProfileID(work)}
 	in := &protocol.SignIn{Codes: slices.Sorted(maps.Keys(t.Seeds))}
 	if t.Profile != "" {
 		if err := v.load(ctx, work, &t, in); err != nil {

@@ -41,7 +41,7 @@ func (v *Vault) credentials(work *protocol.Work) string {
 		texts = append(texts, value.Text)
 	}
 	slices.Sort(texts)
-	return path.Join("passwords", version, work.Run.Namespace, v.name("password", work.Run.Namespace, work.Allowed.Sites, work.Item, texts))
+	return path.Join("passwords", version, work.Run.Namespace, v.name("password", work.Run.Namespace, work.Allowed.Sites, texts))
 }
 
 func (v *Vault) standingPath(credentials string, user map[string]json.RawMessage) string {
@@ -68,7 +68,7 @@ func (v *Vault) CheckPassword(ctx context.Context, work *protocol.Work) error {
 	if err := v.peek(ctx, v.standingPath(at, user), &s); err != nil {
 		return err
 	}
-	if refusal := s.refusal(work.Run.UID, work.Force); refusal != nil {
+	if refusal := s.refusal(work.Run.UID, work.Force || work.TryPassword); refusal != nil {
 		return refusal
 	}
 	return nil

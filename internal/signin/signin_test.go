@@ -100,7 +100,8 @@ func TestARefusalIsOfOneAccount(t *testing.T) {
 		"its own retry":      {func(w *protocol.Work) { w.Force, w.Run.UID = true, "a" }, true},
 		"forced":             {func(w *protocol.Work) { w.Force = true }, false},
 		"another user":       {func(w *protocol.Work) { w.Inputs["user"] = []byte(`"bob"`) }, false},
-		"another item":       {func(w *protocol.Work) { w.Item = "bob" }, false},
+		"another row":        {func(w *protocol.Work) { w.Item = "order-2" }, true},
+		"a forced parent's":  {func(w *protocol.Work) { w.TryPassword = true }, false},
 		"another password":   {func(w *protocol.Work) { w.Secrets[0].Text = "new" }, false},
 		"another namespace":  {func(w *protocol.Work) { w.Run.Namespace = "b" }, false},
 	} {

@@ -66,7 +66,7 @@ spec:
     reason: Forbidden
     message: spec.responses can be changed only with the verb approve on runs, which Rote's approver role has
   # retryOf cannot be changed afterwards. The manager passes a parent's on to its children.
-  - expression: oldObject != null || !object.spec.?retryOf.?force.orValue(false) || variables.mayApprove || variables.isManager
+  - expression: oldObject != null || !(object.spec.?retryOf.?force.orValue(false) || object.spec.?retryOf.?tryPassword.orValue(false)) || variables.mayApprove || variables.isManager
     reason: Forbidden
     message: spec.retryOf.force can be set only with the verb approve on runs, which Rote's approver role has
   - expression: request.?subResource.orValue('') != 'status' || variables.isManager

@@ -337,6 +337,10 @@ spec:
                       items this one completes.
                     pattern: ^[0-9a-f-]{36}$
                     type: string
+                  tryPassword:
+                    description: TryPassword tries a refused password once more, as
+                      Force does, and leaves the ledger in force.
+                    type: boolean
                 required:
                 - name
                 type: object

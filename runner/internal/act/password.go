@@ -27,7 +27,7 @@ var (
 	}}
 	// refusalCode tells an outcome such as BadPassword from one such as NoInvoiceYet or SignInUnavailable.
 	refusalCode = regexp.MustCompile(`(?i)(bad|wrong|invalid|incorrect|expired)(password|credential|login|signin|otp)|accountlocked|lockedout|` +
-		`(password|credentials?|login|logon|signin|auth[a-z]*)(failed|refused|rejected|denied|wrong|invalid|incorrect|expired)`)
+		`(password|credentials?|login|logon|signin|authentication|^auth)(failed|refused|rejected|denied|wrong|invalid|incorrect|expired)`)
 )
 
 // signIn follows the attempt's passwords and codes from the field to the site's answer.
@@ -101,6 +101,10 @@ func (a *action) readySignIn(ctx context.Context) error {
 		return nil
 	}
 	s, name := &a.signIn, a.credentialName()
+	// A step that leaves the page finds nothing on it, so this is the last chance to see that the form has gone.
+	if c := s.last; a.takesAddress() && a.sent(c) && !c.passed && c.tab.Settle(ctx) == nil {
+		a.passSignIn(ctx)
+	}
 	if a.repeats(ctx, name) {
 		if s.last.outage() {
 			return protocol.Fail(v1alpha1.ReasonSiteUnavailable, "the site did not answer the sign-in; try again later")
@@ -186,7 +190,7 @@ func (a *action) noteUser() {
 		s.firstPage, s.user = a.page(), map[string]json.RawMessage{}
 	}
 	for name, value := range a.config.Work.Inputs {
-		if name != script.ItemName && script.Reads(name, *a.step.Value) {
+		if script.Reads(name, *a.step.Value) {
 			s.user[name] = value
 		}
 	}
@@ -249,7 +253,7 @@ func (a *Actor) JudgeSignIn(ctx context.Context, err error, outcome string) erro
 	later := slices.ContainsFunc(a.config.Work.Outcomes, func(o v1alpha1.Outcome) bool { return o.Code == outcome && o.Result == v1alpha1.ResultRetry })
 	failure, _ := errors.AsType[*protocol.Failure](err)
 	switch sent := a.sent(s.last); {
-	case sent && refusalCode.MatchString(outcome), err != nil && !later && a.SignInRefused(ctx):
+	case sent && err != nil && !s.proved && refusalCode.MatchString(outcome), err != nil && !later && a.SignInRefused(ctx):
 		a.tell(ctx, protocol.PasswordRefused)
 		if outcome == "" && ctx.Err() == nil && (failure == nil || failure.Reason != v1alpha1.ReasonPasswordRefused) {
 			return protocol.Refused("the site had the secret " + s.last.name + ", and did not let the Run in (" + err.Error() + ")")

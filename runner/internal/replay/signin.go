@@ -21,7 +21,9 @@ const maxGap = 4
 
 var (
 	credentialWords = regexp.MustCompile(`(?i)pass|pwd|\bpin\b|kennwort|contrase|senha|wachtwoord|user|log.?in|sign.?in|otp|2fa|mfa|one.time|authenticat`)
-	signInFields    = &v1alpha1.Target{Locator: v1alpha1.Locator{
+	// leadInWords are those of the steps that may come before a sign-in's first credential, and be skipped with it.
+	leadInWords  = regexp.MustCompile(credentialWords.String() + `|e-?mail|account|customer|member|cookie|consent|\b(next|continue)\b|anmeld|weiter|connexion|sesi[oó]n|inloggen`)
+	signInFields = &v1alpha1.Target{Locator: v1alpha1.Locator{
 		CSS: "input:is([type=password], [autocomplete~=username], [autocomplete~=one-time-code], [name*=user i], [name*=login i])",
 	}}
 )
@@ -33,6 +35,8 @@ type shortcut struct {
 	at    int
 	// ends are the places at which the flow may go on, in order: after the password, after the code.
 	ends []int
+	// first is the place of the first credential.
+	first int
 	// to is the one that the page has borne out, or 0.
 	to int
 }
@@ -42,15 +46,18 @@ func (p *Player) shortcutAt(steps []v1alpha1.Step, at int) *shortcut {
 	if !p.Restored || p.actor.SignedIn() || p.actor.Committed() != "" || steps[at].Target == nil {
 		return nil
 	}
-	s := &shortcut{Player: p, steps: steps, at: at}
+	s := &shortcut{Player: p, steps: steps, at: at, first: len(steps)}
 	typed := false
 	for i, last := at, at-1; i < len(steps) && i-last <= maxGap+1 && skippable(&steps[i]); i++ {
 		switch step := &steps[i]; {
 		case p.typesCredential(step):
+			s.first = min(s.first, i)
 			// The field for a code may send it unasked, with no button after it.
 			if typed, last = true, i; p.typesCode(step) && (i+1 == len(steps) || !presses(&steps[i+1])) {
 				typed, s.ends = false, append(s.ends, i+1)
 			}
+		case i < s.first && step.Target != nil && step.Action != v1alpha1.ActionAssert && !leadInWords.MatchString(step.Intent+" "+browser.Describe(step.Target)):
+			return nil
 		case typed && presses(step):
 			typed, s.ends = false, append(s.ends, i+1)
 		}
@@ -123,10 +130,10 @@ func (s *shortcut) shows(ctx context.Context, tab *browser.Tab, step *v1alpha1.S
 	})
 }
 
-// asks reports whether the page has the step under way, or a field of the sign-in up to an end.
+// asks reports whether the page has the step under way, a way into the sign-in, or one of its fields up to an end.
 func (s *shortcut) asks(ctx context.Context, tab *browser.Tab, end int) bool {
 	for i := s.at; i < end; i++ {
-		if step := &s.steps[i]; (i == s.at || step.Action == v1alpha1.ActionFill) && step.Target != nil && s.shows(ctx, tab, step) {
+		if step := &s.steps[i]; (i == s.at || i < s.first && presses(step) || step.Action == v1alpha1.ActionFill) && step.Target != nil && s.shows(ctx, tab, step) {
 			return true
 		}
 	}
