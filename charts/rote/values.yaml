@@ -24,7 +24,7 @@ manager:
   imagePullSecrets: []
   resources:
     requests: {cpu: 50m, memory: 64Mi}
-    limits: {memory: 256Mi}
+    limits: {memory: 512Mi}
   # More environment variables, such as HTTPS_PROXY or AWS_CA_BUNDLE, and the volumes they need.
   env: []
   envFrom: []

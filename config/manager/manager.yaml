@@ -140,7 +140,7 @@ spec:
             sleep: {seconds: 5}
         resources:
           limits:
-            memory: 256Mi
+            memory: 512Mi
           requests:
             cpu: 50m
             memory: 64Mi

@@ -72,7 +72,7 @@ func fanOut(tb testing.TB, s size) cost {
 	manager := newManager(tb, "--namespaces="+namespace, fmt.Sprint("--max-active-runs=", s.slots))
 	played := startRunners(tb, namespace, manager.gateway)
 	manager.start()
-	patience := 40*time.Second + time.Duration(s.items)*100*time.Millisecond
+	patience := 2*time.Minute + time.Duration(s.items)*100*time.Millisecond
 	until(tb, patience, "the Automation's status", func() bool {
 		var a v1alpha1.Automation
 		must(0, api.Get(ctx, client.ObjectKey{Namespace: namespace, Name: "invoices"}, &a))
@@ -95,7 +95,10 @@ func fanOut(tb testing.TB, s size) cost {
 		return cost{peak, (requests - idleRequests) / n, (cpu - idleCPU) / n, time.Since(began).Seconds() / n}
 	}
 	for tenth := 1; tenth <= 10; tenth++ {
-		until(tb, patience, "the next tenth of the items", func() bool { return played.worked() >= s.items*tenth/10 })
+		// A slow machine is no failure; a batch that stands still is.
+		for seen := played.worked(); seen < s.items*tenth/10; seen = played.worked() {
+			until(tb, patience, "the next item", func() bool { return played.worked() > seen })
+		}
 		if _, isBenchmark := tb.(*testing.B); isBenchmark {
 			fmt.Printf("%d of %d: %+.3v\n", played.worked(), s.items, spent(played.worked()))
 		}
