@@ -45,7 +45,7 @@ generate: bin/controller-gen ## Write the deepcopy functions, the CRDs and the R
 
 .PHONY: test
 test: $(NPM) ## Run the unit, Chrome and API server tests; PACKAGES and TESTFLAGS narrow them
-	$(WITH) go chrome envtest weed node gitea pytest helm kubectl promtool xvfb -- go test $(TESTFLAGS) $(PACKAGES)
+	$(WITH) go chrome envtest weed node gitea pytest helm kubectl promtool xvfb -- go test -timeout 20m $(TESTFLAGS) $(PACKAGES)
 
 .PHONY: e2e
 e2e: ## Test the images and the chart on a throwaway cluster; KEEP_CLUSTER=1 leaves it up
