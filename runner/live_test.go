@@ -212,7 +212,7 @@ func TestControlAtAStepUsesItsOnceKeyAndEndsAllow(t *testing.T) {
 	if asked := r.question(); !strings.Contains(asked.Message, "a person in control may have done it") {
 		t.Errorf("the question is %q", asked.Message)
 	}
-	if standing, err := r.host.Recall(t.Context(), protocol.EntryKey("", "order-1", 1)); err != nil || standing.State == protocol.Fresh {
+	if standing, err := r.Recall(t.Context(), protocol.EntryKey("", "order-1", 1)); err != nil || standing.State == protocol.Fresh {
 		t.Errorf("the ledger has %+v, %v", standing, err)
 	}
 	r.answers <- protocol.Answer{}
