@@ -112,7 +112,8 @@ func TestWhoMayDoWhat(t *testing.T) {
 	}{
 		"start":                    {create(""), "starter editor both owner " + manager},
 		"retry":                    {create("retryOf: {name: a}"), "starter editor both owner " + manager},
-		"force a retry":            {create("retryOf: {name: a, force: true}"), "both owner"},
+		"force a retry":            {create("retryOf: {name: a, force: true}"), "both owner " + manager},
+		"try a refused password":   {create("retryOf: {name: a, tryPassword: true}"), "both owner " + manager},
 		"answer in advance":        {create(answer), "both owner"},
 		"answer":                   {patch("namespace: shop, name: new", answer), approvers},
 		"answer elsewhere":         {patch("namespace: bank, name: new", answer), ""},

@@ -111,7 +111,7 @@ func TestAWriteThatLosesAConflictIsNotCounted(t *testing.T) {
 	stale.Namespace = s.name
 	s.ok(api.Create(t.Context(), stale))
 	s.run("a", v1alpha1.PhaseCancelled, v1alpha1.ReasonCancelled)
-	r := &runReconciler{base: base{cached: staleCache{api, stale}, live: api, clock: &skewed, metrics: newMeter()}, bucket: &bucketCheck{store: bucket}}
+	r := &runReconciler{base: base{cached: staleCache{api, stale}, live: api, clock: &skewed, metrics: newMeter()}, bucket: &bucketCheck{store: bucket}, capacity: newCapacity(Caps{})}
 	must(r.Reconcile(t.Context(), ctrl.Request{NamespacedName: client.ObjectKeyFromObject(stale)}))
 	if got, has := scrape(registryOf(r.metrics), other)["rote_runs_total _other Cancelled"]; !has || got != 0 {
 		t.Errorf("counted %v", got)
