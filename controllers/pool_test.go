@@ -23,6 +23,9 @@ import (
 
 // pooling has an Automation that starts no Run of its own, since its input has no value.
 func pooling(t *testing.T, runner string) *space {
+	// A Job's age goes by the API server's clock, so what other tests have skipped would make a new one old.
+	skipped := skewed.skipped.Swap(0)
+	t.Cleanup(func() { skewed.skipped.Store(max(skipped, skewed.skipped.Load())) })
 	s := newSpace(t)
 	s.apply(ownScript, pooledAutomation(runner))
 	return s

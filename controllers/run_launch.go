@@ -78,6 +78,12 @@ func (r *runReconciler) createJob(ctx context.Context, run *v1alpha1.Run, since 
 	if automation == nil {
 		return obstacle{Failure: *protocol.Fail(v1alpha1.ReasonAutomationNotFound, "Automation %q was deleted before the Run started", run.Spec.AutomationRef.Name)}, nil
 	}
+	// A stale Run would bring back the Job that overtake has just removed.
+	if automation.Spec.Runner.Warm > 0 || automation.Spec.Runner.RunsPerJob > 1 {
+		if live, err := get[v1alpha1.Run](ctx, r.live, run.Namespace, run.Name); live == nil || live.Status.Attempt == nil || live.Status.Attempt.Job != run.Status.Attempt.Job {
+			return obstacle{*protocol.Fail(v1alpha1.ReasonStarting, startingMessage), since, capacityPatience}, err
+		}
+	}
 	job, err := r.newJob(ctx, automation, run)
 	if err != nil {
 		return obstacle{*protocol.Fail(v1alpha1.ReasonGatewayUnreachable, "%v", err), since, referencePatience}, nil

@@ -69,6 +69,9 @@ func (s *Server) claim(ctx context.Context, who caller, _ struct{}) (any, error)
 		if run.Status.Phase.Finished() {
 			return ended(run)
 		}
+		if run.Spec.Cancel {
+			return refuse(http.StatusGone, "Run %s has been cancelled", run.Name)
+		}
 		if !who.holds(run) {
 			if err := s.mayClaim(ctx, who, run); err != nil {
 				return err
