@@ -105,7 +105,8 @@ func TestARecordingReplaysWithTheSameEffects(t *testing.T) {
 	if err != nil || run.Status.Phase != v1alpha1.PhaseSucceeded {
 		t.Fatalf("%v, %+v, from:\n%s", err, run, manifests)
 	}
-	if replayed := p.site.take(); !slices.Equal(replayed, byHand) {
+	// One click can cause two requests, a field's change and the button's, which arrive in either order.
+	if replayed := p.site.take(); !slices.Equal(slices.Sorted(slices.Values(replayed)), slices.Sorted(slices.Values(byHand))) {
 		t.Errorf("by hand: %q\nreplayed: %q", byHand, replayed)
 	}
 }
